@@ -18,7 +18,10 @@ target_compile_features(trellis_engine INTERFACE cxx_std_20)
 target_include_directories(trellis_engine INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(trellis_engine INTERFACE xsimd fmt::fmt Boost::headers)
+target_link_libraries(trellis_engine INTERFACE fmt::fmt Boost::headers)
+# Only the headers: Debian's xsimd target links to xtl, which the package does not bring.
+target_include_directories(trellis_engine SYSTEM INTERFACE
+  $<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>)
 trellis_export(engine)
 
 add_library(trellis_semirings INTERFACE)
