@@ -1,0 +1,140 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <trellis/chain.hpp>
+#include <trellis/isa.hpp>
+#include <trellis/lanes.hpp>
+#include <trellis/models/family.hpp>
+#include <trellis/models/series.hpp>
+#include <type_traits>
+
+namespace trellis {
+
+/// Asks for the log-density of `series.row(steps[index])` in state `first_state + offset` to be
+/// written to `block(index, offset)`, for each offset below `states`. A missing row gets 0.
+struct DensityRequest {
+  const Series& series;
+  std::span<const std::size_t> steps;
+  std::size_t first_state;
+  std::size_t states;
+  UnaryBlock<double> block;
+};
+
+namespace detail {
+
+/// Applies a function of one double to every lane.
+template <Number N, std::invocable<double> Function>
+N lanewise(N x, Function function) {
+  std::array<double, width_of<N>> lanes;
+  store(lanes.data(), x);
+  for (double& lane : lanes) lane = function(lane);
+  return load<N>(lanes.data());
+}
+
+/// Writes the first `count` lanes to `block(index, offset)` and the steps after it.
+template <Number N>
+void store_steps(UnaryBlock<double> block, std::size_t index, std::size_t offset, std::size_t count,
+                 N value) {
+  if (block.step_stride == 1 && count == width_of<N>) {
+    store(block.data + index + (offset * block.state_stride), value);
+  } else {
+    std::array<double, width_of<N>> lanes;
+    store(lanes.data(), value);
+    for (std::size_t lane = 0; lane < count; ++lane) block(index + lane, offset) = lanes[lane];
+  }
+}
+
+template <class F, class N>
+concept RunsOn = requires(const F& family, N x) {
+  { family.log_density(0, x) } -> std::same_as<N>;
+};
+
+/// Fills a request with steps in lanes. Every layout and every remainder goes through the same
+/// arithmetic, so a value never depends on where in a block it was asked for.
+template <UnivariateFamily F>
+struct UnivariateDensities {
+  using Result = void;
+  const F& family;
+  const DensityRequest& request;
+
+  template <Isa isa>
+  void run() const {
+    using Wide = NumberOn<double, isa>;
+    using N = std::conditional_t<RunsOn<F, Wide>, Wide, double>;
+    constexpr std::size_t width = width_of<N>;
+    constexpr std::size_t chunk = 128;
+
+    const Series& series = request.series;
+    std::array<double, chunk + width> values;
+    for (std::size_t done = 0; done < request.steps.size(); done += chunk) {
+      const std::size_t count = std::min(chunk, request.steps.size() - done);
+      for (std::size_t i = 0; i < count; ++i) values[i] = series(request.steps[done + i]);
+      std::fill_n(&values[count], width, values[count - 1]);
+      for (std::size_t i = 0; i < count; i += width) {
+        fill_register<isa, N>(&values[i], done + i, std::min(width, count - i));
+      }
+    }
+  }
+
+ private:
+  template <Isa isa, Number N>
+  [[gnu::flatten]] void fill_register(const double* values, std::size_t index,
+                                      std::size_t count) const {
+    const UnaryBlock<double> block = request.block;
+    const std::size_t first_state = request.first_state;
+    const std::size_t states = request.states;
+
+    N x = load<N>(values);
+    const auto observed = x == x;  // NOLINT(misc-redundant-expression): false for NaN
+    if (!all(observed)) {
+      const double* legal = std::find_if_not(values, values + count, is_missing);
+      if (legal == values + count) {
+        for (std::size_t k = 0; k < states; ++k) store_steps(block, index, k, count, N(0));
+        return;
+      }
+      x = select(observed, x, N(*legal));
+    }
+    const auto prepared = [&] {
+      if constexpr (requires { family.prepare(x); }) {
+        return family.prepare(x);
+      } else {
+        return x;
+      }
+    }();
+    for (std::size_t k = 0; k < states; ++k) {
+      const N log_density = family.log_density(first_state + k, prepared);
+      store_steps<N>(block, index, k, count, select(observed, log_density, N(0)));
+    }
+  }
+};
+
+/// A built-in family names the library's copies of its job; any other is compiled where it is used.
+template <class F>
+constexpr Isa isa_of = native_isa;
+template <class F>
+  requires requires { F::isa; }
+constexpr Isa isa_of<F> = F::isa;
+
+template <Family F>
+void fill_densities(const F& family, const DensityRequest& request) {
+  if constexpr (requires { family.fill(request); }) {
+    family.fill(request);
+  } else if constexpr (UnivariateFamily<F>) {
+    run<isa_of<F>>(UnivariateDensities<F>{family, request});
+  } else {
+    for (std::size_t index = 0; index < request.steps.size(); ++index) {
+      const auto row = request.series.row(request.steps[index]).first(family.columns());
+      const bool observed = !std::ranges::all_of(row, is_missing);
+      for (std::size_t k = 0; k < request.states; ++k) {
+        request.block(index, k) = observed ? family.log_density(request.first_state + k, row) : 0;
+      }
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace trellis

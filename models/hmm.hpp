@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <trellis/batch.hpp>
+#include <trellis/models/emission.hpp>
+#include <trellis/models/hmm_chain.hpp>
+#include <trellis/models/series.hpp>
+#include <trellis/table.hpp>
+#include <utility>
+#include <vector>
+
+namespace trellis {
+
+/// A hidden Markov model. It only supplies a chain; the queries are free functions, as in
+/// `viterbi(model.chain(series))`. It is immutable and cheap to copy.
+///
+/// A row of its data is the emission's columns and then the transition covariates, if any.
+class Hmm {
+ public:
+  /// States are named "0", "1", .. by default. A row of probabilities within 1e-9 of summing to 1
+  /// is kept, and one within 0.01 is normalised with a warning. Throws InvalidInput otherwise.
+  Hmm(std::vector<double> initial, Table<double> transition, Emission emission,
+      std::vector<std::string> state_names = {}, TransitionCovariates covariates = {});
+
+  std::size_t states() const { return parts_->initial.size(); }
+  std::size_t columns() const { return emission().columns() + covariates().centre.size(); }
+  const std::vector<std::string>& state_names() const { return parts_->state_names; }
+  const std::vector<double>& initial() const { return parts_->initial; }
+  /// From by to. With covariates, it holds at their centre.
+  const Table<double>& transition() const { return parts_->transition; }
+  const Emission& emission() const { return parts_->emission; }
+  const TransitionCovariates& covariates() const { return parts_->covariates; }
+  bool has_covariates() const { return !covariates().centre.empty(); }
+
+  /// What was repaired in the parameters, for the caller to show.
+  const std::vector<std::string>& warnings() const { return parts_->warnings; }
+
+  /// The transitions into a step with this row of data.
+  Table<double> transition_into(std::span<const double> row) const;
+
+  /// An illegal value in a series of `columns()` columns, if there is one.
+  std::optional<Fault> find_fault(const Series& series) const;
+
+  /// The chain whose paths are the state sequences, scored jointly with the data. It may outlive
+  /// the model. Throws InvalidInput on empty data, wrong columns or an illegal observation.
+  HmmChain chain(Series series) const;
+  Batch<HmmChain> batch(const Sequences& sequences) const;
+  Batch<HmmChain> batch(Series series, std::vector<std::size_t> lengths) const;
+
+  /// For data that has already been checked against a model of the same shape.
+  HmmChain unchecked_chain(Series series) const { return {parts_, std::move(series)}; }
+
+ private:
+  void check(const Series& series, std::span<const std::size_t> lengths) const;
+
+  std::shared_ptr<const detail::HmmParts> parts_;
+};
+
+namespace detail {
+
+/// Throws InvalidInput that names the sequence, the step and the column.
+[[noreturn]] void refuse(const Fault& fault, const Series& series,
+                         std::span<const std::size_t> lengths);
+
+}  // namespace detail
+}  // namespace trellis

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <trellis/models/series.hpp>
+#include <trellis/table.hpp>
+#include <vector>
+
+namespace trellis {
+
+/// The weighted mean and scatter of some rows. They are kept centred, so an offset is harmless.
+struct Moments {
+  double weight = 0;
+  std::vector<double> mean;
+  Table<double> scatter;  ///< The weighted sum of (x - mean)(x - mean)'.
+
+  /// The mean of (x - centre)^2 in the first column.
+  double mean_square_about(double centre) const;
+
+  void merge(const Moments& other);
+};
+
+/// Observations and their positive weights, for estimates that have no shorter summary.
+struct WeightedSample {
+  std::vector<double> values;  ///< Row after row.
+  std::vector<double> weights;
+
+  Moments moments() const;
+  void merge(const WeightedSample& other);
+};
+
+/// What a family needs to know of the data to update itself. It is plain numbers, and those of
+/// separate sequences merge. A family fills the members that it needs.
+struct EmissionStatistics {
+  std::vector<Moments> moments;           ///< For each state.
+  std::vector<WeightedSample> samples;    ///< For each state.
+  Table<double> counts;                   ///< State by category.
+  std::vector<EmissionStatistics> parts;  ///< Of the families that this one is made of.
+
+  /// The states whose moments or sample have weight. The others keep their parameters.
+  std::vector<std::size_t> visited() const;
+
+  void merge(const EmissionStatistics& other);
+};
+
+/// For each state, of the complete rows of `series`. `weights` is step by state.
+std::vector<Moments> weighted_moments(const Series& series, const Table<double>& weights);
+
+/// For each state, the rows that are not wholly missing.
+std::vector<WeightedSample> weighted_samples(const Series& series, const Table<double>& weights);
+
+/// For each column, the median size of a change from one observation to the next. Unlike the
+/// standard deviation, it is not inflated by outliers or by states that lie far apart.
+std::vector<double> typical_changes(const Series& series);
+
+/// The rules of one update of an emission, and its report.
+struct UpdateRules {
+  std::set<std::string, std::less<>> frozen;  ///< Keys of the model file.
+  double pseudocount = 0;                     ///< Added to the count of every symbol.
+  double relative_floor = 1e-4;
+  std::vector<double> scales;       ///< `typical_changes` of the training data.
+  std::set<std::size_t> collapsed;  ///< The states that were held at a floor.
+
+  bool updates(std::string_view key) const { return !frozen.contains(key); }
+
+  /// The least spread allowed, in the units of a column.
+  double floor(std::size_t column = 0) const { return relative_floor * scales.at(column); }
+
+  /// Returns `spread`, or reports the state as collapsed and returns `least`.
+  double held(std::size_t state, double spread, double least) {
+    if (spread > least) return spread;
+    collapsed.insert(state);
+    return least;
+  }
+};
+
+}  // namespace trellis
