@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <trellis/adaptor.hpp>
 #include <trellis/chain.hpp>
 #include <trellis/errors.hpp>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -97,5 +99,55 @@ class Batch {
 
 template <ChainHolder C>
 Batch(C&&, const std::vector<std::size_t>&) -> Batch<C>;
+
+/// What most queries take. They give one answer for a chain, and a vector of them for a batch.
+template <class Input>
+concept ChainOrBatch = Chain<Input> || requires(const Input& batch) {
+  requires Chain<typename Input::Base>;
+  { batch.sequences() } -> std::same_as<std::span<const StepRange>>;
+};
+
+template <ChainOrBatch Input>
+const auto& chain_of(const Input& input) {
+  if constexpr (Chain<Input>) {
+    return input;
+  } else {
+    return input.chain();
+  }
+}
+
+template <ChainOrBatch Input>
+using ChainOf = std::remove_cvref_t<decltype(chain_of(std::declval<const Input&>()))>;
+
+/// The type of the log-weights of a chain or a batch.
+template <ChainOrBatch Input>
+using InputReal = ChainReal<ChainOf<Input>>;
+
+/// Applies `finish` to a chain's one result, or to each of a batch's.
+template <ChainOrBatch Input, class Results, class Finish>
+auto map_results(Results results, Finish finish) {
+  if constexpr (Chain<Input>) {
+    return finish(std::move(results));
+  } else {
+    std::vector<decltype(finish(std::move(results[0])))> finished;
+    finished.reserve(results.size());
+    for (auto&& result : results) finished.push_back(finish(std::move(result)));
+    return finished;
+  }
+}
+
+namespace detail {
+
+/// From one result for each sequence to what the query returns.
+template <ChainOrBatch Input, class Result>
+auto answer(std::vector<Result> results) {
+  if constexpr (Chain<Input>) {
+    return Result(std::move(results.front()));
+  } else {
+    return results;
+  }
+}
+
+}  // namespace detail
 
 }  // namespace trellis

@@ -14,6 +14,9 @@ namespace trellis {
 /// A state as paths store it.
 using State = std::uint32_t;
 
+/// The most states that one step may have.
+inline constexpr std::size_t state_limit = 100'000'000;
+
 /// A chain factor graph: log-weights, given on demand, over one state for each step. The score of
 /// a path is the sum of its factors, and minus infinity forbids whatever uses it.
 ///
@@ -129,7 +132,7 @@ void fill_unary(const C& chain, std::span<const std::size_t> steps, UnaryBlock<R
 /// The largest number of states at any step: the width of the chain's tables.
 template <Chain C>
 std::size_t most_states(const C& chain) {
-  const std::size_t steps = std::min<std::size_t>(chain.length(), constant_transitions(chain) ? 1 : -1);
+  const std::size_t steps = constant_transitions(chain) ? 1 : chain.length();
   std::size_t most = 0;
   for (std::size_t step = 0; step < steps; ++step) {
     most = std::max<std::size_t>(most, chain.states(step));

@@ -7,7 +7,15 @@
 #include <trellis/isa.hpp>
 #include <trellis/number.hpp>
 #include <type_traits>
+
+// GCC 12 finds uninitialised variables in its own AVX-512 intrinsics.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
 
 namespace trellis {
 namespace detail {

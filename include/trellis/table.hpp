@@ -1,22 +1,13 @@
 #pragma once
 
-#include <algorithm>
-#include <boost/container/vector.hpp>
 #include <concepts>
 #include <cstddef>
 #include <initializer_list>
-#include <memory>
 #include <span>
+#include <trellis/detail/buffer.hpp>
 #include <trellis/errors.hpp>
 
 namespace trellis {
-namespace detail {
-
-/// A vector that is contiguous for bool too, and that can grow without being cleared.
-template <class T>
-using Buffer = boost::container::vector<T, std::allocator<T>>;
-
-}  // namespace detail
 
 /// A row-major table that owns its entries. Results are time by state, or from by to.
 template <std::copyable T>

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <boost/container/vector.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace trellis::detail {
+
+/// Asks for huge pages behind large tables, which otherwise take as long to map as to compute.
+template <class T>
+struct TableAllocator {
+  using value_type = T;
+
+  TableAllocator() = default;
+  template <class Other>
+  TableAllocator(TableAllocator<Other> /*other*/) {}
+
+  T* allocate(std::size_t count) {
+    T* const entries = std::allocator<T>().allocate(count);
+#ifdef __linux__
+    constexpr std::size_t huge_page = std::size_t{1} << 21;
+    void* first = entries;
+    std::size_t bytes = count * sizeof(T);
+    if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, first, bytes) != nullptr) {
+      madvise(first, bytes - (bytes % huge_page), MADV_HUGEPAGE);
+    }
+#endif
+    return entries;
+  }
+
+  void deallocate(T* entries, std::size_t count) { std::allocator<T>().deallocate(entries, count); }
+  bool operator==(const TableAllocator&) const = default;
+};
+
+/// A vector that is contiguous for bool too.
+template <class T>
+using Buffer = boost::container::vector<T, TableAllocator<T>>;
+
+/// Makes room for entries that are about to be overwritten.
+template <class T>
+void make_room(Buffer<T>& buffer, std::size_t size) {
+  if (size == buffer.size()) return;
+  if (size > buffer.capacity()) buffer.clear();
+  buffer.resize(size, boost::container::default_init);
+}
+
+}  // namespace trellis::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <trellis/detail/pack.hpp>
+#include <trellis/isa.hpp>
+#include <trellis/rebind.hpp>
+#include <trellis/semiring.hpp>
+#include <type_traits>
+
+namespace trellis::detail {
+
+/// What the lanes of a register hold: neighbouring states of one sequence, or the same state of
+/// several sequences.
+enum class Across : std::uint8_t { states, sequences };
+
+/// How a message, one value for each state of each sequence in hand, lies in a row of packs.
+template <Semiring S, Isa isa, Across across>
+struct Layout {
+  using Ring = S;
+  using Real = RealOf<S>;
+  using Value = ValueOf<S>;
+  using N = NumberOn<Real, isa>;
+  using PackRing = Rebound<S, N>;
+  using Pack = ValueOf<PackRing>;
+
+  /// The layout of a row of transitions, which all the sequences share.
+  using Shared = Layout<S, across == Across::states ? isa : Isa::scalar, Across::states>;
+
+  static constexpr std::size_t width = width_of<N>;
+  static constexpr std::size_t sequences = across == Across::sequences ? width : 1;
+  static constexpr std::size_t states_per_pack = width / sequences;
+
+  /// How many packs the kernel keeps in registers.
+  static constexpr std::size_t block =
+      std::is_trivially_copyable_v<Value> && sizeof(Value) <= 4 * sizeof(Real)
+          ? (width > 1 ? 8 : 4)
+          : 1;
+
+  static constexpr std::size_t packs(std::size_t states) {
+    return (states + states_per_pack - 1) / states_per_pack;
+  }
+
+  template <class V = Value, class P>
+  [[gnu::always_inline]] static decltype(auto) get(const P* row, std::size_t state,
+                                                   std::size_t sequence = 0) {
+    return lane_of<N, V>(row[state / states_per_pack], (state % states_per_pack) + sequence);
+  }
+
+  static void set(Pack* row, std::size_t state, std::size_t sequence, const Value& value) {
+    set_lane<N>(row[state / states_per_pack], (state % states_per_pack) + sequence, value);
+  }
+
+  /// One state's value, in all the lanes of its sequence.
+  template <class V = Value, class P>
+  [[gnu::always_inline]] static decltype(auto) spread(const P* row, std::size_t state) {
+    if constexpr (states_per_pack == 1) {
+      return row[state];
+    } else {
+      return broadcast<N, P>(get<V>(row, state));
+    }
+  }
+
+  /// Each sequence's number, in all of its lanes.
+  static N spread(const std::array<Real, sequences>& numbers) {
+    return load<std::conditional_t<sequences == 1, Real, N>>(numbers.data());
+  }
+
+  /// Combines the lanes of each sequence, and leaves the result in all of them.
+  template <class Combine>
+  static N reduce(N lanes, Combine combine) {
+    if constexpr (states_per_pack == 1) {
+      return lanes;
+    } else {
+      auto numbers = fields_of<Real>(lanes);
+#pragma GCC unroll 4
+      for (std::size_t half = width / 2; half > 0; half /= 2) {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < half; ++i) numbers[i] = combine(numbers[i], numbers[i + half]);
+      }
+      return numbers[0];
+    }
+  }
+
+  static N highest(N lanes) {
+    return reduce(lanes, [](Real a, Real b) { return max(a, b); });
+  }
+};
+
+/// The layout for one sequence: states in lanes, or the scalar route if S needs it.
+template <Semiring S, Isa isa>
+using SingleLayout = Layout<S, Vectorisable<S, isa> ? isa : Isa::scalar, Across::states>;
+
+}  // namespace trellis::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <trellis/detail/buffer.hpp>
+#include <trellis/detail/layout.hpp>
+#include <trellis/detail/source.hpp>
+#include <trellis/detail/window.hpp>
+#include <trellis/semiring.hpp>
+#include <vector>
+
+namespace trellis::detail {
+
+/// The unary factors of a group's next few steps, fetched in a block that stays in the L1 cache.
+template <class L>
+class Unaries {
+  using S = typename L::Ring;
+  using Real = typename L::Real;
+  using N = typename L::N;
+  using Pack = typename L::Pack;
+
+ public:
+  Unaries(const S& semiring, const Source<Real>& source)
+      : semiring_(semiring), packed_(rebind<N>(semiring)), source_(source) {}
+
+  /// How many steps to fetch at once.
+  std::size_t block_length() const {
+    if (!source_.constant_transitions()) return 1;
+    constexpr std::size_t bytes = 12 << 10;
+    constexpr std::size_t unit = L::sequences == 1 ? 16 : 4;
+    const std::size_t fitting = bytes / (L::packs(source_.states(0)) * sizeof(N));
+    return unit * std::max<std::size_t>(1, fitting / unit);
+  }
+
+  /// Fetches and checks the factors at `offsets`. A window that has ended repeats its last step.
+  void fetch(Group group, StepRange offsets) {
+    group_ = group;
+    first_ = offsets.first;
+    states_ = source_.states(group[0].swept.first + offsets.first);
+    steps_.resize(offsets.length() * L::sequences);
+    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
+      const StepRange swept = window_in(group, lane).swept;
+      for (std::size_t i = 0; i < offsets.length(); ++i) {
+        steps_[(i * L::sequences) + lane] = std::min(swept.first + offsets.first + i, swept.end - 1);
+      }
+    }
+    const std::size_t packs = L::packs(states_);
+    make_room(numbers_, offsets.length() * packs);
+    if (states_ % L::states_per_pack != 0) std::ranges::fill(numbers_, N(-infinity<Real>));
+    auto* const data = reinterpret_cast<Real*>(numbers_.data());
+    block_ = L::sequences == 1 ? UnaryBlock<Real>{data, packs * L::width, 1}
+                               : UnaryBlock<Real>{data, 1, steps_.size()};
+    source_.fill_unary(steps_, block_);
+    check();
+  }
+
+  /// A function from the index of a pack to its lifted factors at a fetched offset.
+  auto row(std::size_t offset) {
+    const std::size_t index = (offset - first_) * L::sequences;
+    if constexpr (LiftsWithSite<S>) {
+      lift_with_sites(index);
+      return [lifted = lifted_.data()](std::size_t pack) -> const Pack& { return lifted[pack]; };
+    } else {
+      return [&packed = packed_, numbers = &block_(index, 0),
+              stride = block_.state_stride * L::states_per_pack](std::size_t pack) -> Pack {
+        return packed.lift(load<N>(numbers + (pack * stride)));
+      };
+    }
+  }
+
+ private:
+  /// NaN and plus infinity survive a sum. A sum that merely overflows costs a second look.
+  void check() const {
+    std::array<N, 4> sums{N(0), N(0), N(0), N(0)};
+    const std::size_t size = numbers_.size();
+    for (std::size_t i = 0; i < size; i += sums.size()) {
+#pragma GCC unroll 4
+      for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += numbers_[std::min(i + j, size - 1)];
+    }
+    if (all(sums[0] + sums[1] + sums[2] + sums[3] < infinity<Real>)) return;
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      for (std::size_t state = 0; state < states_; ++state) {
+        source_.checked(block_(i, state), "unary", steps_[i], state);
+      }
+    }
+  }
+
+  void lift_with_sites(std::size_t index) {
+    lifted_.assign(L::packs(states_), packed_.zero());
+    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
+      const std::size_t step = steps_[index + lane] - window_in(group_, lane).whole.first;
+      for (std::size_t state = 0; state < states_; ++state) {
+        const Site site{Factor::unary, step, state, state};
+        L::set(lifted_.data(), state, lane, lift(semiring_, block_(index + lane, state), site));
+      }
+    }
+  }
+
+  S semiring_;
+  typename L::PackRing packed_;
+  const Source<Real>& source_;
+  Group group_;
+  std::size_t first_ = 0;
+  std::size_t states_ = 0;
+  std::vector<std::size_t> steps_;
+  Buffer<N> numbers_;
+  UnaryBlock<Real> block_{};
+  Buffer<Pack> lifted_;
+};
+
+}  // namespace trellis::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <trellis/detail/buffer.hpp>
+#include <trellis/detail/kernel.hpp>
+#include <trellis/detail/transitions.hpp>
+#include <trellis/semirings/detail/linear.hpp>
+#include <trellis/semirings/scaled.hpp>
+#include <trellis/table.hpp>
+
+namespace trellis::detail {
+
+/// Sums pair posteriors over steps, for constant transitions. The posterior of a move is
+///
+///     forward[from] * transition(from, to) * onward[to] / total
+///
+/// and the transition does not change, so a block of steps is one matrix product of the other two.
+template <class L>
+class MoveCounter {
+  using Real = typename L::Real;
+  using N = typename L::N;
+  using Pack = typename L::Pack;
+
+ public:
+  /// `matrix` belongs to the backward sweep: its inputs are the states moved to.
+  explicit MoveCounter(const Transitions<typename L::Shared>& matrix) : matrix_(matrix) {}
+
+  /// Takes one step, in the lanes where `share` is positive: the total is `2^level / share`.
+  /// Returns the lanes that it had to leave out, as ordinary numbers cannot hold their terms.
+  auto add(const Pack* forward, std::span<const Pack> onward, N level, N share) {
+    if (sums_.empty()) prepare(onward.size());
+    N* const left = &left_[rows_ * stride_];
+    N* const right = &right_[rows_ * stride_];
+    level -= top_;
+    N peak = -infinity<Real>;
+    for (std::size_t i = 0; i < onward.size(); ++i) peak = max(peak, forward[i].exponent);
+    constexpr int room = (std::numeric_limits<Real>::max_exponent / 2) - 2;
+    const auto fits = L::highest(peak) - level < room;
+    for (std::size_t i = 0; i < onward.size(); ++i) {
+      left[i] = select(fits, forward[i].relative_to(level) * share, N(0));
+      right[i] = onward[i].relative_to(0);
+    }
+    if (++rows_ == block) multiply();
+    return select(fits, N(0), share);
+  }
+
+  /// Adds what has been gathered to each lane's counts, and starts again.
+  void empty_into(std::span<Table<double>> counts) {
+    if (sums_.empty()) return;
+    multiply();
+    const auto arcs = matrix_.arcs();
+    for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
+      const double weight = matrix_.weight_of(arc).relative_to(top_);
+      for (std::size_t lane = 0; lane < counts.size(); ++lane) {
+        counts[lane](arcs[arc].from, arcs[arc].to) +=
+            weight * L::template get<Real>(sums_.data(), matrix_.pattern().slots[arc], lane);
+      }
+    }
+    std::ranges::fill(sums_, N(0));
+  }
+
+ private:
+  static constexpr std::size_t block = 32;
+
+  void prepare(std::size_t packs) {
+    stride_ = packs | 1U;  // An even stride would crowd the rows into few cache sets.
+    make_room(left_, block * stride_);
+    make_room(right_, block * stride_);
+    sums_.assign(matrix_.pattern().weights + 1, N(0));
+    for (std::size_t arc = 0; arc < matrix_.arcs().size(); ++arc) {
+      top_ = max(top_, matrix_.weight_of(arc).exponent);
+    }
+  }
+
+  void multiply() {
+    const Pattern& pattern = matrix_.pattern();
+    for (const Panel& panel : pattern.panels) {
+      with_width<L::block>(panel.width, [&]<std::size_t width>() {
+        const N* const left = &left_[panel.first];
+        const N* const right = right_.data();
+        const std::size_t stride = stride_;
+        for (std::size_t row = 0; row < panel.depth; ++row) {
+          const State to = pattern.inputs[panel.rows + row];
+          const auto products = row_product<width>(
+              Linear<N>{}, rows_,
+              [=](std::size_t i) -> N { return L::template spread<Real>(right + (i * stride), to); },
+              [=](std::size_t i, std::size_t column) { return left[(i * stride) + column]; });
+          N* const sums = &sums_[panel.weights + (row * width)];
+#pragma GCC unroll 8
+          for (std::size_t column = 0; column < width; ++column) sums[column] += products[column];
+        }
+      });
+    }
+    rows_ = 0;
+  }
+
+  const Transitions<typename L::Shared>& matrix_;
+  Real top_ = std::numeric_limits<Real>::lowest();  ///< The level of the largest transition.
+  std::size_t stride_ = 0;
+  std::size_t rows_ = 0;
+  Buffer<N> left_;
+  Buffer<N> right_;
+  Buffer<N> sums_;  ///< Laid out as the matrix's weights are.
+};
+
+}  // namespace trellis::detail

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <numbers>
+#include <span>
+#include <string>
+#include <trellis/lanes.hpp>
+#include <trellis/number.hpp>
+
+namespace trellis {
+namespace detail {
+
+/// The binary format of a floating-point type.
+template <std::floating_point Real>
+struct Format {
+  static constexpr int fraction_bits = std::numeric_limits<Real>::digits - 1;
+  static constexpr Real bias = std::numeric_limits<Real>::max_exponent - 1;
+  /// Added to a small integer, puts it in the lowest bits.
+  static constexpr Real shifter = Bits<Real>{1} << fraction_bits;
+};
+
+/// 2^exponent, for a whole exponent that does not overflow; zero below the normal range.
+template <Number N>
+[[gnu::always_inline]] inline N power_of_two(N exponent) {
+  using F = Format<Scalar<N>>;
+  return map_bits(max(exponent, N(-F::bias)) + (F::shifter + F::bias),
+                  [](auto bits) { return bits << F::fraction_bits; });
+}
+
+/// exp(x) for x within about 0.35 of zero, by Taylor's series, the even and odd terms side by side.
+template <Number N>
+[[gnu::always_inline]] inline N small_exp(N x) {
+  using Real = Scalar<N>;
+  constexpr auto terms = [] {
+    std::array<Real, sizeof(Real) == 4 ? 8 : 14> inverse_factorials{1};
+    for (std::size_t n = 1; n < inverse_factorials.size(); ++n) {
+      inverse_factorials[n] = inverse_factorials[n - 1] / static_cast<Real>(n);
+    }
+    return inverse_factorials;
+  }();
+  const N square = x * x;
+  N even = terms[terms.size() - 2];
+  N odd = terms[terms.size() - 1];
+#pragma GCC unroll 8
+  for (std::size_t n = terms.size() - 2; n > 0; n -= 2) {
+    even = multiply_add(even, square, N(terms[n - 2]));
+    odd = multiply_add(odd, square, N(terms[n - 1]));
+  }
+  return multiply_add(odd, x, even);
+}
+
+/// A log-weight as `exponent * ln 2 + remainder`, with a whole exponent.
+template <Number N>
+struct Reduced {
+  N exponent;
+  N remainder;
+
+  [[gnu::always_inline]] explicit Reduced(N log_weight) {
+    using Real = Scalar<N>;
+    constexpr Real rounder = Real{1.5} * Format<Real>::shifter;
+    // ln 2 in two parts, the first short enough for its multiples to be exact.
+    constexpr Real unit = Bits<Real>{1} << (Format<Real>::fraction_bits / 2);
+    constexpr Real high = static_cast<Real>(static_cast<int>(std::numbers::ln2 * unit)) / unit;
+    constexpr auto low = static_cast<Real>(std::numbers::ln2_v<long double> - high);
+    exponent = multiply_add(log_weight, N(std::numbers::log2e_v<Real>), N(rounder)) - rounder;
+    remainder = multiply_add(exponent, N(-low), multiply_add(exponent, N(-high), log_weight));
+    // A huge log-weight has no digits left for a remainder, and minus infinity gives NaN.
+    remainder = select(abs(remainder) < Real{0.5}, remainder, N(0));
+  }
+};
+
+}  // namespace detail
+
+/// A non-negative number that neither underflows nor overflows: `mantissa * 2^exponent`, with a
+/// whole exponent and a mantissa near 1. Zero is the exponent minus infinity.
+template <Number Real = double>
+struct Scaled {
+  Real mantissa;
+  Real exponent;
+
+  static Scaled zero() { return {1, -infinity<Real>}; }
+  static Scaled one() { return {1, 0}; }
+
+  [[gnu::always_inline]] static Scaled from_log(Real log_weight) {
+    const detail::Reduced<Real> reduced(log_weight);
+    return {detail::small_exp(reduced.remainder), reduced.exponent};
+  }
+
+  /// `number * 2^level`, for a normal, positive number. Zero needs the level minus infinity.
+  [[gnu::always_inline]] static Scaled from(Real number, Real level = 0) {
+    using F = detail::Format<Scalar<Real>>;
+    using Bits = detail::Bits<Scalar<Real>>;
+    const Real fraction = detail::map_bits(number, [](auto bits) {
+      using Integer = decltype(bits);
+      return (bits & Integer((Bits{1} << F::fraction_bits) - 1)) |
+             Integer(std::bit_cast<Bits>(Scalar<Real>{1}));
+    });
+    const Real biased = detail::map_bits(number, [](auto bits) {
+      return (bits >> F::fraction_bits) | decltype(bits)(std::bit_cast<Bits>(F::shifter));
+    });
+    return {fraction, (biased - (F::shifter + F::bias)) + level};
+  }
+
+  /// This over `2^level`, as an ordinary number: zero if that is too small, and wrong if too large.
+  [[gnu::always_inline]] Real relative_to(Real level) const {
+    return mantissa * detail::power_of_two(exponent - level);
+  }
+
+  [[gnu::always_inline]] friend Scaled operator*(Scaled a, Scaled b) {
+    return from(a.mantissa * b.mantissa, a.exponent + b.exponent);
+  }
+
+  friend Scaled operator/(Scaled a, Scaled b) {
+    return from(a.mantissa / b.mantissa, a.exponent - b.exponent);
+  }
+
+  [[gnu::always_inline]] friend Scaled operator+(Scaled a, Scaled b) {
+    const Real level = max(a.exponent, b.exponent);
+    const Real finite = finite_level(level);
+    return from(a.relative_to(finite) + b.relative_to(finite), level);
+  }
+
+  /// A level that can be subtracted from minus infinity without giving NaN.
+  static Real finite_level(Real level) {
+    return max(level, Real(std::numeric_limits<Scalar<Real>>::lowest()));
+  }
+};
+
+template <std::floating_point Real>
+double log(Scaled<Real> number) {
+  return std::log(double{number.mantissa}) + (double{number.exponent} * std::numbers::ln2);
+}
+
+/// The nearest double, which may be zero or infinity.
+template <std::floating_point Real>
+double to_double(Scaled<Real> number) {
+  return std::ldexp(double{number.mantissa}, static_cast<int>(min(max(number.exponent, -4096), 4096)));
+}
+
+/// Writes each weight's share of their sum. Returns false, and writes zeros, if all are zero.
+template <std::floating_point Real>
+bool normalise(std::span<const Scaled<Real>> weights, std::span<Real> shares) {
+  Real level = std::numeric_limits<Real>::lowest();
+  for (const auto& weight : weights) level = max(level, weight.exponent);
+  Real sum = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) sum += shares[i] = weights[i].relative_to(level);
+  if (sum == 0) return false;
+  for (Real& share : shares) share /= sum;
+  return true;
+}
+
+/// In scientific notation, such as "3.1e-2060", with the digits that a long double exponent leaves.
+template <std::floating_point Real>
+std::string to_string(Scaled<Real> number) {
+  if (number.exponent == -infinity<Real>) return "0";
+  const long double decades = std::log10(static_cast<long double>(number.mantissa)) +
+                              (number.exponent * std::log10(2.0L));
+  const long double power = std::floor(decades);
+  const auto leading = static_cast<double>(std::pow(10.0L, decades - power));
+  if (leading > 10 - 1e-11) return fmt::format("1e{:.0f}", power + 1);
+  return fmt::format("{:.12g}e{:.0f}", leading, power);
+}
+
+}  // namespace trellis
