@@ -22,7 +22,8 @@ target_compile_definitions(trellis_internal INTERFACE TRELLIS_DISPATCH)
 target_compile_options(trellis_internal INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Wno-psabi
   -fno-semantic-interposition
-  # The kernel is unrolled by hand, so -O3 only adds compile time.
-  $<$<CONFIG:Release>:-O2>
   # A project that fetches Trellis and sets no build type still gets a fast library.
   $<$<CONFIG:>:-O2 -DNDEBUG>)
+
+# The kernel is unrolled by hand, so -O3 only adds compile time.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

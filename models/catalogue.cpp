@@ -31,7 +31,8 @@ std::vector<Figure> detail::named_total(std::string_view name, const Source<doub
     }
   });
   if (figures.empty()) {
-    throw InvalidInput("there is no semiring \"{}\"; choose one of {}", name, fmt::join(names, ", "));
+    throw InvalidInput("there is no semiring \"{}\"; choose one of {}", name,
+                       fmt::join(names, ", "));
   }
   return figures;
 }

@@ -65,7 +65,8 @@ inline constexpr auto built_in_semirings = boost::hana::make_tuple(
               return detail::if_possible(value.weight, max(value.entropy(), 0.0));
             }},
     BuiltIn{"expectation", "the expected number of switches between states",
-            detail::plain<Expectation<>>,
-            [](Expectation<>::Value value) { return detail::if_possible(value.weight, value.mean); }});
+            detail::plain<Expectation<>>, [](Expectation<>::Value value) {
+              return detail::if_possible(value.weight, value.mean);
+            }});
 
 }  // namespace trellis

@@ -37,10 +37,12 @@ std::vector<Figure> named_total(std::string_view name, const Source<double>& sou
 
 }  // namespace detail
 
-/// The total in the semiring of that name. Throws InvalidInput, listing the names, if there is none.
+/// The total in the semiring of that name. Throws InvalidInput, listing the names, if there is
+/// none.
 template <ChainOrBatch Input>
 auto named_total(std::string_view name, const Input& input, const TotalOptions& options = {}) {
-  return detail::answer<Input>(detail::named_total(name, detail::source_of<double>(input), options));
+  return detail::answer<Input>(
+      detail::named_total(name, detail::source_of<double>(input), options));
 }
 
 }  // namespace trellis

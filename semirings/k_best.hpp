@@ -52,7 +52,8 @@ struct KBest {
   }
 
   Value lift(Real log_weight, Site site) const {
-    return {{log_weight, site.factor == Factor::unary ? Trail(static_cast<State>(site.to)) : Trail()}};
+    return {
+        {log_weight, site.factor == Factor::unary ? Trail(static_cast<State>(site.to)) : Trail()}};
   }
 
   Real level(const Value& a) const { return a.empty() ? -infinity<Real> : a.front().score; }

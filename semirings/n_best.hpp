@@ -25,7 +25,8 @@ class PathFinder {
     Path best = viterbi<isa>(chain_);
     if (best.states.empty()) return;
     const double share = detail::feasible_log_posterior<isa>(chain_, best.states);
-    search_.emplace(source_, forward<isa>(MaxPlus<Real>{}, chain_).relative, std::move(best), share);
+    search_.emplace(source_, forward<isa>(MaxPlus<Real>{}, chain_).relative, std::move(best),
+                    share);
   }
 
   /// Nothing once the paths have run out.

@@ -21,7 +21,8 @@ class RelativeToPath : public Adaptor<const C&> {
  public:
   using Real = ChainReal<C>;
 
-  RelativeToPath(const C& chain, std::span<const State> path) : Adaptor<const C&>(chain), path_(path) {}
+  RelativeToPath(const C& chain, std::span<const State> path)
+      : Adaptor<const C&>(chain), path_(path) {}
 
   Real unary(std::size_t step, std::size_t state) const {
     return this->base().unary(step, state) - this->base().unary(step, path_[step]);

@@ -141,7 +141,8 @@ double log(Scaled<Real> number) {
 /// The nearest double, which may be zero or infinity.
 template <std::floating_point Real>
 double to_double(Scaled<Real> number) {
-  return std::ldexp(double{number.mantissa}, static_cast<int>(min(max(number.exponent, -4096), 4096)));
+  return std::ldexp(double{number.mantissa},
+                    static_cast<int>(min(max(number.exponent, -4096), 4096)));
 }
 
 /// Writes each weight's share of their sum. Returns false, and writes zeros, if all are zero.
@@ -160,8 +161,8 @@ bool normalise(std::span<const Scaled<Real>> weights, std::span<Real> shares) {
 template <std::floating_point Real>
 std::string to_string(Scaled<Real> number) {
   if (number.exponent == -infinity<Real>) return "0";
-  const long double decades = std::log10(static_cast<long double>(number.mantissa)) +
-                              (number.exponent * std::log10(2.0L));
+  const long double decades =
+      std::log10(static_cast<long double>(number.mantissa)) + (number.exponent * std::log10(2.0L));
   const long double power = std::floor(decades);
   const auto leading = static_cast<double>(std::pow(10.0L, decades - power));
   if (leading > 10 - 1e-11) return fmt::format("1e{:.0f}", power + 1);

@@ -65,7 +65,8 @@ class ArrayChain {
  private:
   void check_boundary(std::string_view name, Array weights) const {
     if (!weights.empty() && weights.size() != states_) {
-      throw InvalidInput("{} has {} entries, but there are {} states", name, weights.size(), states_);
+      throw InvalidInput("{} has {} entries, but there are {} states", name, weights.size(),
+                         states_);
     }
   }
 
@@ -78,7 +79,8 @@ class ArrayChain {
 };
 
 template <std::ranges::contiguous_range Unary, class... Rest>
-ArrayChain(std::size_t, const Unary&, const Rest&...) -> ArrayChain<std::ranges::range_value_t<Unary>>;
+ArrayChain(std::size_t, const Unary&, const Rest&...)
+    -> ArrayChain<std::ranges::range_value_t<Unary>>;
 
 template <std::floating_point Real, class... Rest>
 ArrayChain(const Table<Real>&, const Rest&...) -> ArrayChain<Real>;

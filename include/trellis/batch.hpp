@@ -81,7 +81,8 @@ class Batch {
       first += length;
     }
     if (first != chain_.length()) {
-      throw InvalidInput("the lengths add up to {}, but there are {} steps", first, chain_.length());
+      throw InvalidInput("the lengths add up to {}, but there are {} steps", first,
+                         chain_.length());
     }
   }
 

@@ -20,7 +20,8 @@ class InvalidInput : public std::invalid_argument {
 class ImpossibleSequence : public std::domain_error {
  public:
   explicit ImpossibleSequence(std::size_t step)
-      : std::domain_error(fmt::format("the sequence is impossible: no path gets past step {}", step)),
+      : std::domain_error(
+            fmt::format("the sequence is impossible: no path gets past step {}", step)),
         step_(step) {}
 
   /// The first step that no path survives, counted from zero.

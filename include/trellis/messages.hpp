@@ -42,7 +42,8 @@ struct MessagesJob {
     Sweep<L, direction> sweep(semiring, source);
     const auto keep = [&](std::size_t step) {
       const auto& recurrence = sweep.recurrence();
-      const auto row = direction == Direction::forward ? recurrence.message() : recurrence.arriving();
+      const auto row =
+          direction == Direction::forward ? recurrence.message() : recurrence.arriving();
       const std::size_t states = source.states(step);
       for (std::size_t state = 0; state < states; ++state) {
         messages.relative(step, state) = L::get(row.data(), state);

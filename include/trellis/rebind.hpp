@@ -82,11 +82,10 @@ concept DeclinesLanes = requires { requires !S::vectorise; };
 /// A value that is a number N, or an aggregate, however nested, of nothing but such numbers.
 template <class Value, class N>
 concept Flat =
-    std::same_as<Value, N> ||
-    (std::is_aggregate_v<Value> && std::is_trivially_copyable_v<Value> &&
-     sizeof(Value) % sizeof(N) == 0 &&
-     detail::takes_fields<Value, detail::Exactly<N>>(
-         std::make_index_sequence<sizeof(Value) / sizeof(N)>{}));
+    std::same_as<Value, N> || (std::is_aggregate_v<Value> && std::is_trivially_copyable_v<Value> &&
+                               sizeof(Value) % sizeof(N) == 0 &&
+                               detail::takes_fields<Value, detail::Exactly<N>>(
+                                   std::make_index_sequence<sizeof(Value) / sizeof(N)>{}));
 
 /// The same semiring, with the same state, over the number type N. This is automatic for an
 /// aggregate whose first template argument is its number type; any other gives a member
@@ -110,8 +109,8 @@ using Rebound = decltype(rebind<N>(std::declval<const S&>()));
 /// A semiring that the engine runs on SIMD registers. Any other takes the scalar route through the
 /// same sweep, as does one that declares `static constexpr bool vectorise = false`.
 template <class S, Isa isa = native_isa>
-concept Vectorisable = Semiring<S> && isa != Isa::scalar && !detail::DeclinesLanes<S> &&
-                       Flat<ValueOf<S>, RealOf<S>> &&
-                       Flat<ValueOf<Rebound<S, Lanes<RealOf<S>, isa>>>, Lanes<RealOf<S>, isa>>;
+concept Vectorisable =
+    Semiring<S> && isa != Isa::scalar && !detail::DeclinesLanes<S> && Flat<ValueOf<S>, RealOf<S>> &&
+    Flat<ValueOf<Rebound<S, Lanes<RealOf<S>, isa>>>, Lanes<RealOf<S>, isa>>;
 
 }  // namespace trellis

@@ -71,14 +71,13 @@ concept LiftsWithoutSite = requires(const S& semiring, RealOf<S> log_weight) {
 /// `lift` may take a Site as well. The transitions are then lifted anew at every step, unless the
 /// member `time_invariant` says that only unary factors depend on `site.step`.
 template <class S>
-concept Semiring =
-    std::copy_constructible<S> && std::semiregular<typename S::Value> &&
-    requires(const S& semiring, const ValueOf<S>& a, const ValueOf<S>& b) {
-      { semiring.zero() } -> std::convertible_to<ValueOf<S>>;
-      { semiring.one() } -> std::convertible_to<ValueOf<S>>;
-      { semiring.plus(a, b) } -> std::convertible_to<ValueOf<S>>;
-      { semiring.times(a, b) } -> std::convertible_to<ValueOf<S>>;
-    } && (LiftsWithoutSite<S> || LiftsWithSite<S>);
+concept Semiring = std::copy_constructible<S> && std::semiregular<typename S::Value> &&
+                   requires(const S& semiring, const ValueOf<S>& a, const ValueOf<S>& b) {
+                     { semiring.zero() } -> std::convertible_to<ValueOf<S>>;
+                     { semiring.one() } -> std::convertible_to<ValueOf<S>>;
+                     { semiring.plus(a, b) } -> std::convertible_to<ValueOf<S>>;
+                     { semiring.times(a, b) } -> std::convertible_to<ValueOf<S>>;
+                   } && (LiftsWithoutSite<S> || LiftsWithSite<S>);
 
 /// Declares that `plus` returns one of its operands, so that one path achieves the total.
 template <class S>

@@ -5,13 +5,13 @@
 
 using namespace trellis;
 
-#define TRELLIS_COMPILE_QUERIES(Real)                                                      \
-  TRELLIS_COMPILE(detail::TotalJob<SumProduct<Real>>);                                     \
-  TRELLIS_COMPILE(detail::TotalJob<Entropy<Real>>);                                        \
-  TRELLIS_COMPILE(detail::TracebackJob<MaxPlus<Real>>);                                    \
-  TRELLIS_COMPILE(detail::MessagesJob<SumProduct<Real>, detail::Direction::forward>);      \
-  TRELLIS_COMPILE(detail::MessagesJob<MaxPlus<Real>, detail::Direction::forward>);         \
-  TRELLIS_COMPILE(detail::ImpossibleJob<Real>);                                            \
+#define TRELLIS_COMPILE_QUERIES(Real)                                                 \
+  TRELLIS_COMPILE(detail::TotalJob<SumProduct<Real>>);                                \
+  TRELLIS_COMPILE(detail::TotalJob<Entropy<Real>>);                                   \
+  TRELLIS_COMPILE(detail::TracebackJob<MaxPlus<Real>>);                               \
+  TRELLIS_COMPILE(detail::MessagesJob<SumProduct<Real>, detail::Direction::forward>); \
+  TRELLIS_COMPILE(detail::MessagesJob<MaxPlus<Real>, detail::Direction::forward>);    \
+  TRELLIS_COMPILE(detail::ImpossibleJob<Real>);                                       \
   TRELLIS_COMPILE(detail::PosteriorJob<Real>)
 
 TRELLIS_COMPILE_QUERIES(double);

@@ -87,7 +87,9 @@ class MoveCounter {
           const State to = pattern.inputs[panel.rows + row];
           const auto products = row_product<width>(
               Linear<N>{}, rows_,
-              [=](std::size_t i) -> N { return L::template spread<Real>(right + (i * stride), to); },
+              [=](std::size_t i) -> N {
+                return L::template spread<Real>(right + (i * stride), to);
+              },
               [=](std::size_t i, std::size_t column) { return left[(i * stride) + column]; });
           N* const sums = &sums_[panel.weights + (row * width)];
 #pragma GCC unroll 8

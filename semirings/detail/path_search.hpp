@@ -46,7 +46,8 @@ class PathSearch {
       take_detour();
     }
     const Found& path = found_[given_++];
-    return RankedPath{{path.states, best_score_ - path.loss}, std::exp(best_log_posterior_ - path.loss)};
+    return RankedPath{{path.states, best_score_ - path.loss},
+                      std::exp(best_log_posterior_ - path.loss)};
   }
 
  private:
@@ -159,7 +160,8 @@ class PathSearch {
     offer_cheapest(detour.parent, {detour.among.first, detour.step});
     offer_cheapest(detour.parent, {detour.step + 1, detour.among.end});
     score_options(detour.step, into);
-    offer(detour.parent, detour.step, option_after(detour.option, rankings_(detour.step, into).best),
+    offer(detour.parent, detour.step,
+          option_after(detour.option, rankings_(detour.step, into).best),
           {detour.step, detour.step + 1});
   }
 

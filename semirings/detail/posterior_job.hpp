@@ -50,7 +50,8 @@ class PosteriorPass {
       moves_.resize(group.size(), Table<double>(states_, states_));
       for (auto& table : moves_) std::ranges::fill(table.entries(), 0);
     }
-    const bool held = backward_.run(group, [&](std::size_t offset) { meet(group, offset); }, unobserved);
+    const bool held =
+        backward_.run(group, [&](std::size_t offset) { meet(group, offset); }, unobserved);
     counter_.empty_into(moves_);
     if (!held) return false;
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
@@ -133,7 +134,8 @@ class PosteriorPass {
           L::get(before, arc.from, lane) * (matrix.weight_of(i) * L::get(onward, arc.to, lane));
       const Real probability = weight.relative_to(level) * share;
       if (counting_) moves_[lane](arc.from, arc.to) += probability;
-      if (!output_.pairs.empty()) output_.pairs[window.swept.first + offset](arc.from, arc.to) = probability;
+      if (!output_.pairs.empty())
+        output_.pairs[window.swept.first + offset](arc.from, arc.to) = probability;
     }
   }
 
@@ -153,7 +155,8 @@ class PosteriorPass {
       add(pending_occupancy_, probabilities.row(step));
     }
     if (!window.is_last_piece()) return;
-    auto& counts = output_.posteriors.counts[output_.counts == Counts::pooled ? 0 : window.sequence];
+    auto& counts =
+        output_.posteriors.counts[output_.counts == Counts::pooled ? 0 : window.sequence];
     add(counts.initial, probabilities.row(window.whole.first));
     add(counts.transitions.entries(), pending_moves_.entries());
     add(counts.occupancy, pending_occupancy_);
@@ -185,10 +188,12 @@ struct PosteriorJob {
   Result run() const {
     const std::size_t sequences = source.sequences().size();
     const std::size_t states = most_states(source);
-    PosteriorOutput<Real> output{counts, {std::vector<double>(sequences), {source.length(), states}, {}}, pairs};
+    PosteriorOutput<Real> output{
+        counts, {std::vector<double>(sequences), {source.length(), states}, {}}, pairs};
     if (counts != Counts::none) {
-      output.posteriors.counts.assign(counts == Counts::pooled ? 1 : sequences,
-                                      {std::vector<double>(states), {states, states}, std::vector<double>(states)});
+      output.posteriors.counts.assign(
+          counts == Counts::pooled ? 1 : sequences,
+          {std::vector<double>(states), {states, states}, std::vector<double>(states)});
     }
     schedule<PosteriorPass, isa>(SumProduct<Real>{}, source, output);
     return std::move(output.posteriors);

@@ -54,20 +54,18 @@ void check_ranking(const Paths& paths, const Oracle& oracle, std::size_t n, cons
 }  // namespace
 
 TEMPLATE_LIST_TEST_CASE("likelihood, Viterbi and entropy agree with enumeration", "", Routes) {
-  constexpr Isa isa = TestType::isa;
   for_possible_chains<TestType>([](const auto& chain, const Oracle& oracle, double tolerance) {
-    CHECK(near(log_likelihood<isa>(chain), oracle.log_likelihood, tolerance));
-    CHECK(near(entropy<isa>(chain), oracle.entropy(), tolerance));
-    CHECK(!impossible_at<isa>(chain));
-    check_ranking(std::vector{viterbi<isa>(chain)}, oracle, 1, chain, tolerance);
+    CHECK(near(log_likelihood<TestType::isa>(chain), oracle.log_likelihood, tolerance));
+    CHECK(near(entropy<TestType::isa>(chain), oracle.entropy(), tolerance));
+    CHECK(!impossible_at<TestType::isa>(chain));
+    check_ranking(std::vector{viterbi<TestType::isa>(chain)}, oracle, 1, chain, tolerance);
     const RankedPath& some = oracle.paths[oracle.paths.size() / 2];
-    CHECK(near(log_posterior<isa>(chain, some.states), some.log_probability - oracle.log_likelihood,
-               tolerance));
+    CHECK(near(log_posterior<TestType::isa>(chain, some.states),
+               some.log_probability - oracle.log_likelihood, tolerance));
   });
 }
 
 TEMPLATE_LIST_TEST_CASE("posteriors and counts agree with enumeration", "", Routes) {
-  constexpr Isa isa = TestType::isa;
   for_possible_chains<TestType>([](const auto& chain, const Oracle& oracle, double tolerance) {
     const std::size_t width = most_states(chain);
     Table<double> states(chain.length(), width);
@@ -87,15 +85,16 @@ TEMPLATE_LIST_TEST_CASE("posteriors and counts agree with enumeration", "", Rout
         pairs[step - 1](path.states[step - 1], state) += path.posterior_probability;
       }
     }
-    CHECK(all_near(posterior<isa>(chain).entries(), states.entries(), tolerance));
-    const auto counts = expected_counts<isa>(chain);
+    CHECK(all_near(posterior<TestType::isa>(chain).entries(), states.entries(), tolerance));
+    const auto counts = expected_counts<TestType::isa>(chain);
     CHECK(all_near(counts.initial, states.row(0), tolerance));
     CHECK(all_near(counts.occupancy, visits, tolerance));
     CHECK(all_near(counts.transitions.entries(), moves.entries(), tolerance));
-    CHECK(std::ranges::equal(pair_posteriors<isa>(chain), pairs, [&](const auto& a, const auto& b) {
-      return all_near(a.entries(), b.entries(), tolerance);
-    }));
-    const auto decoded = posterior_decoding<isa>(chain);
+    CHECK(std::ranges::equal(pair_posteriors<TestType::isa>(chain), pairs,
+                             [&](const auto& a, const auto& b) {
+                               return all_near(a.entries(), b.entries(), tolerance);
+                             }));
+    const auto decoded = posterior_decoding<TestType::isa>(chain);
     for (std::size_t step = 0; step < chain.length(); ++step) {
       CHECK(near(states(step, decoded[step]), std::ranges::max(states.row(step)), tolerance));
     }
@@ -121,13 +120,13 @@ TEMPLATE_LIST_TEST_CASE("filtering is smoothing on the steps so far", "", Routes
 }
 
 TEMPLATE_LIST_TEST_CASE("the n best paths agree with enumeration", "", Routes) {
-  constexpr Isa isa = TestType::isa;
   for_possible_chains<TestType>([](const auto& chain, const Oracle& oracle, double tolerance) {
-    const auto best = n_best<isa>(chain, 300);
+    const auto best = n_best<TestType::isa>(chain, 300);
     check_ranking(best, oracle, 300, chain, tolerance);
-    CHECK(best.front().states == viterbi<isa>(chain).states);
+    CHECK(best.front().states == viterbi<TestType::isa>(chain).states);
     for (std::size_t i = 0; i < best.size(); ++i) {
-      REQUIRE(near(best[i].posterior_probability, oracle.paths[i].posterior_probability, tolerance));
+      REQUIRE(
+          near(best[i].posterior_probability, oracle.paths[i].posterior_probability, tolerance));
     }
   });
 }
@@ -170,7 +169,8 @@ TEST_CASE("counts from the marginals agree with the expectation semiring") {
 TEST_CASE("an impossible chain gives minus infinity and its first impossible step") {
   std::size_t met = 0;
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
-    const kit::RandomChain chain(seed, {.steps = 6, .states = 3, .forbidden_share = 0.5, .boundaries = false});
+    const kit::RandomChain chain(
+        seed, {.steps = 6, .states = 3, .forbidden_share = 0.5, .boundaries = false});
     if (!Oracle(chain).paths.empty()) continue;
     ++met;
     std::size_t step = 0;

@@ -25,13 +25,25 @@ bool all_near(const A& a, const B& b, double tolerance = 1e-11) {
 /// Small enough to enumerate, with numbers of states on both sides of every register width.
 inline std::vector<kit::ChainShape> small_shapes() {
   std::vector<kit::ChainShape> shapes;
-  for (const auto& [steps, states] : {std::pair<std::size_t, std::size_t>{1, 1}, {5, 1}, {1, 5}, {7, 2},
-                                      {5, 3}, {4, 4}, {4, 5}, {3, 7}, {3, 8}, {3, 9}, {2, 16}, {2, 17}}) {
+  for (const auto& [steps, states] : {std::pair<std::size_t, std::size_t>{1, 1},
+                                      {5, 1},
+                                      {1, 5},
+                                      {7, 2},
+                                      {5, 3},
+                                      {4, 4},
+                                      {4, 5},
+                                      {3, 7},
+                                      {3, 8},
+                                      {3, 9},
+                                      {2, 16},
+                                      {2, 17}}) {
     shapes.push_back({.steps = steps, .states = states, .boundaries = states % 2 == 0});
     shapes.push_back({.steps = steps, .states = states, .forbidden_share = 0.3, .ties = true});
     shapes.push_back({.steps = steps, .states = states, .forbidden_share = 0.1, .spread = 2000});
-    shapes.push_back({.steps = steps, .states = states, .forbidden_share = 0.2, .time_varying = true});
-    shapes.push_back({.steps = steps, .states = states, .time_varying = true, .varying_states = true});
+    shapes.push_back(
+        {.steps = steps, .states = states, .forbidden_share = 0.2, .time_varying = true});
+    shapes.push_back(
+        {.steps = steps, .states = states, .time_varying = true, .varying_states = true});
   }
   shapes.push_back({.steps = 3, .states = 13, .forbidden_share = 0.7, .boundaries = false});
   shapes.push_back({.steps = 2, .states = 70, .forbidden_share = 0.1});

@@ -25,7 +25,8 @@ struct Oracle {
     std::ranges::stable_sort(paths, std::greater{}, &Path::log_probability);
     const double best = paths.front().log_probability;
     double sum = 0;
-    for (auto& path : paths) sum += path.posterior_probability = std::exp(path.log_probability - best);
+    for (auto& path : paths)
+      sum += path.posterior_probability = std::exp(path.log_probability - best);
     for (auto& path : paths) path.posterior_probability /= sum;
     log_likelihood = best + std::log(sum);
   }

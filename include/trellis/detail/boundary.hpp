@@ -31,10 +31,11 @@ class Boundary {
     if (values.empty() || !constant_) {
       values.assign(source_.states(step), semiring_.one());
       for (std::size_t state = 0; applies && state < values.size(); ++state) {
-        const auto log_weight = opening
-                                    ? source_.checked(source_.initial(state), "initial", step, state)
-                                    : source_.checked(source_.final(state), "final", step, state);
-        values[state] = lift(semiring_, log_weight, {factor_, step - window.whole.first, state, state});
+        const auto log_weight =
+            opening ? source_.checked(source_.initial(state), "initial", step, state)
+                    : source_.checked(source_.final(state), "final", step, state);
+        values[state] =
+            lift(semiring_, log_weight, {factor_, step - window.whole.first, state, state});
       }
     }
     return {values.data(), values.size()};

@@ -24,8 +24,8 @@ template <std::size_t width, bool flipped = false, class S, class Left, class Ri
 #pragma GCC unroll 8
     for (std::size_t column = 0; column < width; ++column) {
       const ValueOf<S>& b = right(row, column);
-      sums[column] = multiply_add(semiring, flipped ? b : a, flipped ? a : b,
-                                  std::move(sums[column]));
+      sums[column] =
+          multiply_add(semiring, flipped ? b : a, flipped ? a : b, std::move(sums[column]));
     }
   }
   return sums;

@@ -36,9 +36,8 @@ struct Layout {
 
   /// How many packs the kernel keeps in registers.
   static constexpr std::size_t block =
-      std::is_trivially_copyable_v<Value> && sizeof(Value) <= 4 * sizeof(Real)
-          ? (width > 1 ? 8 : 4)
-          : 1;
+      std::is_trivially_copyable_v<Value> && sizeof(Value) <= 4 * sizeof(Real) ? (width > 1 ? 8 : 4)
+                                                                               : 1;
 
   static constexpr std::size_t packs(std::size_t states) {
     return (states + states_per_pack - 1) / states_per_pack;

@@ -91,7 +91,8 @@ class Recurrence {
     const N peak = combine(unary);
     if constexpr (Rescalable<S>) {
       constexpr std::size_t period = level_range<Real> / 4;
-      if (offset % period == period - 1 || strays(peak)) rescale(unary, peak, offset % period == period - 1);
+      if (offset % period == period - 1 || strays(peak))
+        rescale(unary, peak, offset % period == period - 1);
       // Adding small scales straight to a large one would round away their last digits.
       if (offset % 1024 == 1023) {
         settled_scale_ = packed_.times(settled_scale_, std::exchange(recent_scale_, packed_.one()));
@@ -194,7 +195,8 @@ class Recurrence {
     }
     const auto wanted = due ? alive : strayed;
     if (!any(wanted)) return;
-    const Pack divisor = take_scale(wanted, leader([&](std::size_t i) { return message_[i]; }, peak));
+    const Pack divisor =
+        take_scale(wanted, leader([&](std::size_t i) { return message_[i]; }, peak));
     for (Pack& pack : message_) pack = packed_.divide(pack, divisor);
   }
 

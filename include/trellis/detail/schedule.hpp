@@ -50,7 +50,8 @@ inline bool run_pieces(const Window& sequence, Cutting cutting, std::size_t memo
 
 /// Tries ever longer margins while they are small beside the sequence.
 inline bool run_cut(const Window& sequence, Cutting cutting, const RunGroup& run) {
-  for (std::size_t memory = 16; 12 * cutting.lanes * memory <= sequence.whole.length(); memory *= 2) {
+  for (std::size_t memory = 16; 12 * cutting.lanes * memory <= sequence.whole.length();
+       memory *= 2) {
     if (run_pieces(sequence, cutting, memory, run)) return true;
   }
   return false;
@@ -59,9 +60,8 @@ inline bool run_cut(const Window& sequence, Cutting cutting, const RunGroup& run
 /// Runs sequences of like length side by side where that pays, and the others one by one.
 inline void run_whole(std::vector<Window>& sequences, std::size_t lanes, std::size_t states,
                       const RunGroup& together, const RunGroup& alone) {
-  std::ranges::stable_sort(sequences, std::greater{}, [](const Window& window) {
-    return window.whole.length();
-  });
+  std::ranges::stable_sort(sequences, std::greater{},
+                           [](const Window& window) { return window.whole.length(); });
   const std::size_t packs_alone = (states / lanes) + 3;  // Waiting for the last step costs some.
   for (Group rest = sequences; !rest.empty();) {
     Group group = rest.first(std::min(lanes, rest.size()));

@@ -53,7 +53,8 @@ class Sweep {
     std::size_t event = 0;
     for (std::size_t done = 0; done < length;) {
       const std::size_t until = std::min(done + block, length);
-      unaries_.fetch(group, forward ? StepRange{done, until} : StepRange{length - until, length - done});
+      unaries_.fetch(group,
+                     forward ? StepRange{done, until} : StepRange{length - until, length - done});
       for (; done < until; ++done) {
         const std::size_t offset = forward ? done : length - 1 - done;
         if (done > 0) {
@@ -74,7 +75,8 @@ class Sweep {
   /// Going backward, a shorter window idles until the sweep reaches its last step.
   void start_shorter(Group group, std::size_t offset) {
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
-      if (offset + 1 == group[lane].swept.length()) recurrence_.start(lane, opening_.at(group[lane]));
+      if (offset + 1 == group[lane].swept.length())
+        recurrence_.start(lane, opening_.at(group[lane]));
     }
   }
 
@@ -125,7 +127,8 @@ class Sweep {
         if (!group[lane].is_first_piece()) {
           const auto ratio = proportion(semiring_, previous_.right, piece.left);
           if (!ratio) return false;
-          if (forward) piece.gain = semiring_.times(previous_.gain, semiring_.times(*ratio, piece.gain));
+          if (forward)
+            piece.gain = semiring_.times(previous_.gain, semiring_.times(*ratio, piece.gain));
         }
         if (!group[lane].is_last_piece()) previous_ = piece;
       }

@@ -41,7 +41,8 @@ class Unaries {
     for (std::size_t lane = 0; lane < L::sequences; ++lane) {
       const StepRange swept = window_in(group, lane).swept;
       for (std::size_t i = 0; i < offsets.length(); ++i) {
-        steps_[(i * L::sequences) + lane] = std::min(swept.first + offsets.first + i, swept.end - 1);
+        steps_[(i * L::sequences) + lane] =
+            std::min(swept.first + offsets.first + i, swept.end - 1);
       }
     }
     const std::size_t packs = L::packs(states_);

@@ -1,0 +1,13 @@
+# Runs PROGRAM and checks that it prints what the "// Prints: " comments in SOURCE say.
+execute_process(COMMAND ${PROGRAM} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+file(STRINGS ${SOURCE} claims REGEX "// Prints: ")
+if(NOT claims)
+  message(FATAL_ERROR "${SOURCE} does not say what it prints")
+endif()
+foreach(claim IN LISTS claims)
+  string(REGEX REPLACE ".*// Prints: " "" wanted "${claim}")
+  string(FIND "${output}" "${wanted}" position)
+  if(position EQUAL -1)
+    message(FATAL_ERROR "wanted \"${wanted}\" in:\n${output}")
+  endif()
+endforeach()
