@@ -30,6 +30,7 @@ class AnyFamily {
   virtual std::size_t covariates() const = 0;
   virtual const Alphabet* alphabet(std::size_t column) const = 0;
   virtual bool is_discrete(std::size_t column) const = 0;
+  virtual bool is_circular(std::size_t column) const = 0;
   virtual std::vector<std::string> warnings() const = 0;
   virtual std::optional<Fault> find_fault(const Series& series) const = 0;
   virtual void fill(const DensityRequest& request) const = 0;
@@ -84,6 +85,10 @@ class HeldFamily final : public AnyFamily {
   bool is_discrete([[maybe_unused]] std::size_t column) const override {
     if constexpr (requires { family_.is_discrete(column); }) return family_.is_discrete(column);
     if constexpr (requires { F::discrete; }) return F::discrete;
+    return false;
+  }
+  bool is_circular([[maybe_unused]] std::size_t column) const override {
+    if constexpr (requires { family_.is_circular(column); }) return family_.is_circular(column);
     return false;
   }
   std::vector<std::string> warnings() const override {

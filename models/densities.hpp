@@ -112,6 +112,16 @@ struct UnivariateDensities {
   }
 };
 
+/// One log-density, from anything with a member `fill`.
+template <class F>
+double one_log_density(const F& family, std::size_t state, std::span<const double> row) {
+  const Series series(row.data(), 1, row.size(), row.size());
+  const std::size_t step = 0;
+  double result = 0;
+  family.fill({series, {&step, 1}, state, 1, {&result, 1, 1}});
+  return result;
+}
+
 /// A built-in family names the library's copies of its job; any other is compiled where it is used.
 template <class F>
 constexpr Isa isa_of = native_isa;

@@ -40,6 +40,8 @@ class Emission {
   const Alphabet* alphabet(std::size_t column = 0) const { return family_->alphabet(column); }
   /// Whether the column holds counts or symbols.
   bool is_discrete(std::size_t column = 0) const { return family_->is_discrete(column); }
+  /// Whether the column holds angles, in radians.
+  bool is_circular(std::size_t column = 0) const { return family_->is_circular(column); }
   /// What the constructor had to repair.
   std::vector<std::string> warnings() const { return family_->warnings(); }
 
@@ -50,11 +52,7 @@ class Emission {
 
   void fill(const DensityRequest& request) const { family_->fill(request); }
   double log_density(std::size_t state, std::span<const double> row) const {
-    const Series series(row.data(), 1, row.size(), row.size());
-    const std::size_t step = 0;
-    double result = 0;
-    fill({series, {&step, 1}, state, 1, {&result, 1, 1}});
-    return result;
+    return detail::one_log_density(*this, state, row);
   }
 
   /// Overwrites the modelled columns of `row`, given its covariates.

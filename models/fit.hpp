@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <trellis/models/family_choice.hpp>
 #include <trellis/models/hmm.hpp>
 #include <vector>
 
@@ -113,8 +114,5 @@ struct SupervisedOptions {
 /// Estimates a model from data whose every state is known. It makes no updates.
 Fit fit_supervised(const Sequences& data, std::span<const State> states,
                    const SupervisedOptions& options = {});
-
-/// The names that `FamilyChoice` and model files accept.
-std::vector<std::string_view> family_names();
 
 }  // namespace trellis

@@ -62,6 +62,8 @@ class Hmm {
 
 namespace detail {
 
+void check_not_empty(const Series& series);
+
 /// Throws InvalidInput that names the sequence, the step and the column.
 [[noreturn]] void refuse(const Fault& fault, const Series& series,
                          std::span<const std::size_t> lengths);

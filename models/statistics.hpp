@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <set>
 #include <string>
 #include <string_view>
@@ -49,6 +51,17 @@ struct EmissionStatistics {
 /// For each state, of the complete rows of `series`. `weights` is step by state.
 std::vector<Moments> weighted_moments(const Series& series, const Table<double>& weights);
 
+/// The same, of the std::array that `features` computes from the first column.
+template <std::invocable<double> Features>
+std::vector<Moments> weighted_moments(const Series& series, const Table<double>& weights,
+                                      Features features) {
+  Table<double> table(series.rows(), std::invoke_result_t<Features, double>{}.size());
+  for (std::size_t row = 0; row < series.rows(); ++row) {
+    std::ranges::copy(features(series(row)), table.row(row).begin());
+  }
+  return weighted_moments(table, weights);
+}
+
 /// For each state, the rows that are not wholly missing.
 std::vector<WeightedSample> weighted_samples(const Series& series, const Table<double>& weights);
 
@@ -66,8 +79,16 @@ struct UpdateRules {
 
   bool updates(std::string_view key) const { return !frozen.contains(key); }
 
+  /// How many of the keys are not frozen.
+  std::size_t updated(std::initializer_list<std::string_view> keys) const {
+    return std::ranges::count_if(keys, [&](std::string_view key) { return updates(key); });
+  }
+
   /// The least spread allowed, in the units of a column.
   double floor(std::size_t column = 0) const { return relative_floor * scales.at(column); }
+
+  /// The least spread allowed as a share of `level`, for a positive first column.
+  double floor_relative_to(double level) const { return std::min(relative_floor, floor() / level); }
 
   /// Returns `spread`, or reports the state as collapsed and returns `least`.
   double held(std::size_t state, double spread, double least) {
@@ -77,4 +98,10 @@ struct UpdateRules {
   }
 };
 
+namespace detail {
+
+/// Adds entry by entry. An empty table stands for zeros.
+void add_counts(Table<double>& total, const Table<double>& more);
+
+}  // namespace detail
 }  // namespace trellis

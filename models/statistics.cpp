@@ -1,0 +1,229 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <trellis/models/statistics.hpp>
+
+namespace trellis {
+namespace {
+
+/// Below this a weight has too few digits, or soon will, to estimate anything from.
+constexpr double negligible_weight = 1e-290;
+
+Moments no_moments(std::size_t columns) {
+  return {0, std::vector<double>(columns), Table<double>(columns, columns)};
+}
+
+/// Some complete rows, few enough to stay in cache for the two passes that centring needs.
+class Block {
+ public:
+  static constexpr std::size_t capacity = 256;
+
+  explicit Block(std::size_t columns) : values_(columns, capacity) {
+    moments_.fill(no_moments(columns));
+  }
+
+  void load(const Series& series, const Table<double>& weights, std::size_t first) {
+    size_ = 0;
+    for (std::size_t row = first; row < std::min(first + capacity, series.rows()); ++row) {
+      bool complete = true;
+      for (std::size_t column = 0; column < series.columns(); ++column) {
+        values_(column, size_) = series(row, column);
+        complete &= !is_missing(series(row, column));
+      }
+      weights_[size_] = weights.row(row).data();
+      size_ += complete ? 1 : 0;
+    }
+  }
+
+  /// Adds the rows to the moments of `width` states, whose sums run side by side in registers.
+  template <std::size_t width>
+  void add_to(std::vector<Moments>& totals, std::size_t first_state) {
+    for (std::size_t a = 0; a < values_.rows(); ++a) {
+      centre<width>(first_state, a);
+      for (std::size_t b = 0; b <= a; ++b) scatter<width>(first_state, a, b);
+    }
+    for (std::size_t k = 0; k < width; ++k) totals[first_state + k].merge(moments_[k]);
+  }
+
+ private:
+  template <std::size_t width>
+  void centre(std::size_t first_state, std::size_t column) {
+    std::array<double, width> weight{};
+    std::array<double, width> sum{};
+    for (std::size_t i = 0; i < size_; ++i) {
+      for (std::size_t k = 0; k < width; ++k) {
+        weight[k] += weights_[i][first_state + k];
+        sum[k] += weights_[i][first_state + k] * values_(column, i);
+      }
+    }
+    for (std::size_t k = 0; k < width; ++k) {
+      moments_[k].weight = weight[k];
+      moments_[k].mean[column] = weight[k] > 0 ? sum[k] / weight[k] : 0;
+    }
+  }
+
+  /// On the diagonal it also takes the first pass's rounding error out of the mean.
+  template <std::size_t width>
+  void scatter(std::size_t first_state, std::size_t a, std::size_t b) {
+    std::array<double, width> mean_a;
+    std::array<double, width> mean_b;
+    for (std::size_t k = 0; k < width; ++k) {
+      mean_a[k] = moments_[k].mean[a];
+      mean_b[k] = moments_[k].mean[b];
+    }
+    std::array<double, width> drift{};
+    std::array<double, width> sum{};
+    for (std::size_t i = 0; i < size_; ++i) {
+      for (std::size_t k = 0; k < width; ++k) {
+        const double weighted = weights_[i][first_state + k] * (values_(a, i) - mean_a[k]);
+        drift[k] += weighted;
+        sum[k] += weighted * (values_(b, i) - mean_b[k]);
+      }
+    }
+    for (std::size_t k = 0; k < width; ++k) {
+      Moments& moments = moments_[k];
+      if (a == b && moments.weight > 0) {
+        const double error = drift[k] / moments.weight;
+        moments.mean[a] += error;
+        sum[k] = std::max(0.0, sum[k] - (error * drift[k]));
+      }
+      moments.scatter(a, b) = moments.scatter(b, a) = sum[k];
+    }
+  }
+
+  Table<double> values_;  ///< Column by row.
+  std::array<const double*, capacity> weights_{};
+  std::size_t size_ = 0;
+  std::array<Moments, 4> moments_;
+};
+
+template <class Statistic>
+void merge_each(std::vector<Statistic>& totals, const std::vector<Statistic>& more) {
+  totals.resize(std::max(totals.size(), more.size()));
+  for (std::size_t index = 0; index < more.size(); ++index) totals[index].merge(more[index]);
+}
+
+double typical_change(const Series& column) {
+  constexpr std::size_t most_kept = 20'000;
+  const std::size_t spacing = 1 + (column.rows() / most_kept);
+  std::vector<double> changes;
+  double previous = missing;
+  std::size_t next_kept = 0;
+  for (std::size_t row = 0; row < column.rows(); ++row) {
+    const double x = column(row);
+    if (is_missing(x)) continue;
+    if (row >= next_kept && std::abs(x - previous) > 0) {
+      changes.push_back(std::abs(x - previous));
+      next_kept = row + spacing;
+    }
+    previous = x;
+  }
+  if (changes.empty()) return std::abs(previous) > 0 ? std::abs(previous) : 1;
+  const auto middle = changes.begin() + ((std::ssize(changes) - 1) / 2);
+  std::ranges::nth_element(changes, middle);
+  return *middle;
+}
+
+}  // namespace
+
+double Moments::mean_square_about(double centre) const {
+  return (scatter(0, 0) / weight) + ((mean[0] - centre) * (mean[0] - centre));
+}
+
+void Moments::merge(const Moments& other) {
+  if (weight == 0) {
+    *this = other;
+  } else if (other.weight > 0) {
+    const double total = weight + other.weight;
+    const double share = other.weight / total;
+    for (std::size_t a = 0; a < mean.size(); ++a) {
+      for (std::size_t b = 0; b < mean.size(); ++b) {
+        const double between = (other.mean[a] - mean[a]) * (other.mean[b] - mean[b]);
+        scatter(a, b) += other.scatter(a, b) + (weight * share * between);
+      }
+    }
+    // Stepping from the heavier side keeps its digits when the other is far away and light.
+    for (std::size_t a = 0; a < mean.size(); ++a) {
+      const double gap = other.mean[a] - mean[a];
+      mean[a] = share < 0.5 ? mean[a] + (gap * share) : other.mean[a] - (gap * (weight / total));
+    }
+    weight = total;
+  }
+}
+
+Moments WeightedSample::moments() const {
+  Table<double> column(weights.size(), 1);
+  std::ranges::copy(weights, column.entries().begin());
+  const std::size_t columns = weights.empty() ? 1 : values.size() / weights.size();
+  return weighted_moments(Series(values.data(), weights.size(), columns, columns), column)[0];
+}
+
+void WeightedSample::merge(const WeightedSample& other) {
+  values.insert(values.end(), other.values.begin(), other.values.end());
+  weights.insert(weights.end(), other.weights.begin(), other.weights.end());
+}
+
+std::vector<std::size_t> EmissionStatistics::visited() const {
+  std::vector<std::size_t> states;
+  for (std::size_t state = 0; state < std::max(moments.size(), samples.size()); ++state) {
+    if (moments.empty() ? !samples[state].weights.empty()
+                        : moments[state].weight > negligible_weight) {
+      states.push_back(state);
+    }
+  }
+  return states;
+}
+
+void EmissionStatistics::merge(const EmissionStatistics& other) {
+  merge_each(moments, other.moments);
+  merge_each(samples, other.samples);
+  merge_each(parts, other.parts);
+  detail::add_counts(counts, other.counts);
+}
+
+void detail::add_counts(Table<double>& total, const Table<double>& more) {
+  if (total.rows() == 0) {
+    total = more;
+  } else {
+    for (std::size_t i = 0; i < more.entries().size(); ++i) total.entries()[i] += more.entries()[i];
+  }
+}
+
+std::vector<Moments> weighted_moments(const Series& series, const Table<double>& weights) {
+  const std::size_t states = weights.columns();
+  std::vector<Moments> totals(states, no_moments(series.columns()));
+  Block block(series.columns());
+  for (std::size_t first = 0; first < series.rows(); first += Block::capacity) {
+    block.load(series, weights, first);
+    std::size_t state = 0;
+    for (; state + 4 <= states; state += 4) block.add_to<4>(totals, state);
+    for (; state + 2 <= states; state += 2) block.add_to<2>(totals, state);
+    if (state < states) block.add_to<1>(totals, state);
+  }
+  return totals;
+}
+
+std::vector<WeightedSample> weighted_samples(const Series& series, const Table<double>& weights) {
+  std::vector<WeightedSample> samples(weights.columns());
+  for (std::size_t step = 0; step < series.rows(); ++step) {
+    const auto row = series.row(step);
+    if (std::ranges::all_of(row, is_missing)) continue;
+    for (std::size_t state = 0; state < samples.size(); ++state) {
+      if (weights(step, state) <= negligible_weight) continue;
+      for (const double value : row) samples[state].values.push_back(value);
+      samples[state].weights.push_back(weights(step, state));
+    }
+  }
+  return samples;
+}
+
+std::vector<double> typical_changes(const Series& series) {
+  std::vector<double> changes(series.columns());
+  for (std::size_t column = 0; column < changes.size(); ++column) {
+    changes[column] = typical_change(series.some_columns(column, 1));
+  }
+  return changes;
+}
+
+}  // namespace trellis
