@@ -96,8 +96,26 @@ struct Fit {
   std::size_t starts_at_best = 1;  ///< How many ended within 0.01 of this one.
 };
 
+/// Thrown if the starting model, with any known states, gives a training sequence no path.
+class ImpossibleTraining : public InvalidInput {
+ public:
+  ImpossibleTraining(std::size_t sequence, std::size_t step)
+      : InvalidInput("sequence {} is impossible under the starting model: no path gets past step {}",
+                     sequence, step),
+        sequence_(sequence),
+        step_(step) {}
+
+  std::size_t sequence() const { return sequence_; }
+  /// Counted from the start of that sequence.
+  std::size_t step() const { return step_; }
+
+ private:
+  std::size_t sequence_;
+  std::size_t step_;
+};
+
 /// Improves a model by expectation-maximisation. The result does not depend on the thread count.
-/// Throws InvalidInput on bad data or options, or a sequence that is impossible under `start`.
+/// Throws InvalidInput on bad data or options, and ImpossibleTraining.
 Fit fit(const Hmm& start, const Sequences& data, const FitOptions& options = {});
 
 /// The best fit from several seeded starts. One with a collapsed state never beats a sound one.

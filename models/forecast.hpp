@@ -53,7 +53,8 @@ struct ResidualOptions {
 
 /// Step by modelled column: the normal quantile of each observation under its one-step forecast,
 /// or NaN if it is missing. Under the true model they are standard normal (for counts, if
-/// randomised). They are capped near 37.5 in size. Symbols have no order, and are refused.
+/// randomised). They are capped near 37.5 in size. Symbols have no order, so their columns are NaN;
+/// a model with no other columns is refused.
 Table<double> pseudo_residuals(const Hmm& model, const Sequences& data,
                                const ResidualOptions& options = {});
 

@@ -98,12 +98,6 @@ class Block {
   std::array<Moments, 4> moments_;
 };
 
-template <class Statistic>
-void merge_each(std::vector<Statistic>& totals, const std::vector<Statistic>& more) {
-  totals.resize(std::max(totals.size(), more.size()));
-  for (std::size_t index = 0; index < more.size(); ++index) totals[index].merge(more[index]);
-}
-
 double typical_change(const Series& column) {
   constexpr std::size_t most_kept = 20'000;
   const std::size_t spacing = 1 + (column.rows() / most_kept);
@@ -176,9 +170,9 @@ std::vector<std::size_t> EmissionStatistics::visited() const {
 }
 
 void EmissionStatistics::merge(const EmissionStatistics& other) {
-  merge_each(moments, other.moments);
-  merge_each(samples, other.samples);
-  merge_each(parts, other.parts);
+  detail::merge_each(moments, other.moments);
+  detail::merge_each(samples, other.samples);
+  detail::merge_each(parts, other.parts);
   detail::add_counts(counts, other.counts);
 }
 

@@ -100,6 +100,12 @@ struct UpdateRules {
 
 namespace detail {
 
+template <class Statistic>
+void merge_each(std::vector<Statistic>& totals, const std::vector<Statistic>& more) {
+  totals.resize(std::max(totals.size(), more.size()));
+  for (std::size_t index = 0; index < more.size(); ++index) totals[index].merge(more[index]);
+}
+
 /// Adds entry by entry. An empty table stands for zeros.
 void add_counts(Table<double>& total, const Table<double>& more);
 

@@ -1,0 +1,44 @@
+#include <algorithm>
+#include <trellis/models/simulate.hpp>
+
+namespace trellis {
+
+Table<double> detail::unobserved_rows(const Hmm& model, std::size_t steps,
+                                      const Series& covariates) {
+  constexpr std::size_t most_values = 1'000'000'000;
+  if (steps == 0 || steps > most_values / model.columns()) {
+    throw InvalidInput("{} steps were asked for; this model takes from 1 to {}", steps,
+                       most_values / model.columns());
+  }
+  const std::size_t needed = model.emission().covariates() + model.covariates().centre.size();
+  if (needed == 0 && covariates.rows() > 0) {
+    throw InvalidInput("covariates were given, but the model has none");
+  }
+  if (needed > 0 && (covariates.rows() != steps || covariates.columns() != needed)) {
+    throw InvalidInput("the model needs {} covariates for each of {} steps, but was given {} by {}",
+                       needed, steps, covariates.rows(), covariates.columns());
+  }
+  if (const auto fault = find_non_finite(covariates, 0)) refuse(*fault, covariates, {});
+  Table<double> rows(steps, model.columns(), missing);
+  for (std::size_t step = 0; step < covariates.rows(); ++step) {
+    std::ranges::copy(covariates.row(step), rows.row(step).last(needed).begin());
+  }
+  return rows;
+}
+
+Simulation simulate(const Hmm& model, std::size_t steps, Random& random, const Series& covariates) {
+  Simulation result{{}, detail::unobserved_rows(model, steps, covariates)};
+  result.states.reserve(steps);
+  Table<double> transition = model.transition();
+  for (std::size_t step = 0; step < steps; ++step) {
+    const std::span<double> row = result.observations.row(step);
+    if (model.has_covariates()) transition = model.transition_into(row);
+    const std::size_t state = step == 0 ? draw_index(random, model.initial())
+                                        : draw_index(random, transition.row(result.states.back()));
+    model.emission().sample(state, random, row);
+    result.states.push_back(static_cast<State>(state));
+  }
+  return result;
+}
+
+}  // namespace trellis
