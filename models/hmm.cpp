@@ -130,10 +130,9 @@ void refuse(const Fault& fault, const Series& series, std::span<const std::size_
   std::size_t sequence = 0;
   std::size_t step = fault.row;
   while (sequence + 1 < lengths.size() && step >= lengths[sequence]) step -= lengths[sequence++];
-  throw InvalidInput("{}step {}{}: {}",
-                     lengths.size() > 1 ? fmt::format("sequence {}, ", sequence) : "", step,
-                     series.columns() > 1 ? fmt::format(", column {}", fault.column) : "",
-                     fault.cause);
+  throw InvalidInput(
+      "{}step {}{}: {}", lengths.size() > 1 ? fmt::format("sequence {}, ", sequence) : "", step,
+      series.columns() > 1 ? fmt::format(", column {}", fault.column) : "", fault.cause);
 }
 
 double HmmParts::logit(std::span<const double> row, std::size_t from, std::size_t to) const {

@@ -86,7 +86,9 @@ constexpr bool is_optional = std::same_as<T, std::optional<std::string>> ||
 /// An object, all of whose keys must be asked for.
 class Fields {
  public:
-  explicit Fields(const Node& node) : node_(node) { node.expect(node.json.is_object(), "an object"); }
+  explicit Fields(const Node& node) : node_(node) {
+    node.expect(node.json.is_object(), "an object");
+  }
 
   template <class T>
   T get(const std::string& key, Tag<T> type = {}) {
@@ -245,7 +247,8 @@ Hmm parse_model(std::string_view text) {
     throw InvalidInput("format is {}; it must be \"{}\"", in_quotes(format), format_name);
   }
   if (const auto version = fields.get<double>("version"); version != format_version) {
-    throw InvalidInput("version is {}, but this Trellis reads version {}{}", version, format_version,
+    throw InvalidInput("version is {}, but this Trellis reads version {}{}", version,
+                       format_version,
                        version > format_version ? "; the file needs a newer one" : "");
   }
   auto states = fields.get<std::vector<std::string>>("states");

@@ -11,7 +11,9 @@
 
 namespace trellis {
 
-double draw_uniform(Random& random) { return (static_cast<double>(random() >> 12) + 0.5) * 0x1p-52; }
+double draw_uniform(Random& random) {
+  return (static_cast<double>(random() >> 12) + 0.5) * 0x1p-52;
+}
 
 double draw_normal(Random& random) { return boost::random::normal_distribution<>()(random); }
 

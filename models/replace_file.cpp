@@ -59,7 +59,8 @@ void write_atomically(const fs::path& path, std::string_view contents) {
   require(!exists || ::access(path.c_str(), W_OK) == 0);
 
   const fs::path target = behind_links(path);
-  const fs::path draft = target.parent_path() / fmt::format(".trellis-{:08x}", std::random_device()());
+  const fs::path draft =
+      target.parent_path() / fmt::format(".trellis-{:08x}", std::random_device()());
   const OpenFile file(draft, O_CREAT | O_EXCL);
   try {
     require(!exists || ::fchmod(file.descriptor(), old.st_mode & 07777) == 0);

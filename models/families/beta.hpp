@@ -44,8 +44,9 @@ class Beta : public detail::Parametrised<BetaParameters> {
   }
   template <Number N>
   N log_density(std::size_t state, const std::array<N, 2>& logs) const {
-    return multiply_add(logs[0], N(parameters_.alpha[state] - 1),
-                        multiply_add(logs[1], N(parameters_.beta[state] - 1), N(log_constant_[state])));
+    return multiply_add(
+        logs[0], N(parameters_.alpha[state] - 1),
+        multiply_add(logs[1], N(parameters_.beta[state] - 1), N(log_constant_[state])));
   }
   template <Number N>
   N log_density(std::size_t state, N x) const {
@@ -78,7 +79,8 @@ class Beta : public detail::Parametrised<BetaParameters> {
       };
       const auto best_beta = [&](double alpha) {
         if (!rules.updates("beta")) return parameters_.beta[state];
-        return detail::find_peak([&](double b) { return slope(mean_logs[1], b, alpha); }, 1e-6, most);
+        return detail::find_peak([&](double b) { return slope(mean_logs[1], b, alpha); }, 1e-6,
+                                 most);
       };
       if (rules.updates("alpha")) {
         next.alpha[state] = detail::find_peak(

@@ -28,7 +28,8 @@ class Binomial : public detail::Parametrised<BinomialParameters> {
                             detail::Domain::probability);
   }
 
-  static Binomial placeholder(std::size_t states, const Series& series, const FamilyChoice& choice) {
+  static Binomial placeholder(std::size_t states, const Series& series,
+                              const FamilyChoice& choice) {
     return {choice.trials.value_or(max(detail::largest_count(series), 1)),
             std::vector<double>(states, 0.5)};
   }

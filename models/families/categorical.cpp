@@ -60,6 +60,10 @@ void Categorical::take_logs() {
   }
 }
 
+void Categorical::fill(const DensityRequest& request) const {
+  detail::run<Isa::dispatched>(Densities{*this, request});
+}
+
 double Categorical::cdf(std::size_t state, double x) const {
   const double count = std::clamp(std::floor(x) + 1, 0.0, static_cast<double>(symbols()));
   const auto below = parameters_.probabilities.row(state).first(static_cast<std::size_t>(count));

@@ -120,8 +120,4 @@ struct Categorical::Densities {
   }
 };
 
-inline void Categorical::fill(const DensityRequest& request) const {
-  detail::run<Isa::dispatched>(Densities{*this, request});
-}
-
 }  // namespace trellis

@@ -51,7 +51,8 @@ GaussianMixture GaussianMixture::placeholder(std::size_t states, const Series& s
           detail::placeholder({.covariance = choice.covariance}, states * count, series)};
 }
 
-/// Calls visit(index, joint, total): the log of each component's weighted density, and of their sum.
+/// Calls visit(index, joint, total): the log of each component's weighted density, and of their
+/// sum.
 template <class Visit>
 void GaussianMixture::for_each_step(const Series& series, std::span<const std::size_t> steps,
                                     std::size_t state, Visit visit) const {

@@ -51,7 +51,8 @@ class GaussianRegression : public detail::Parametrised<GaussianRegressionParamet
   /// A slope that the data cannot tell, as of a constant covariate, keeps its value.
   GaussianRegression fitted(const EmissionStatistics& statistics, UpdateRules& rules) const;
   std::size_t free_parameters(const UpdateRules& rules) const {
-    return states() * (rules.updated({"intercept", "sd"}) + (covariates() * rules.updated({"slopes"})));
+    return states() *
+           (rules.updated({"intercept", "sd"}) + (covariates() * rules.updated({"slopes"})));
   }
 
  private:

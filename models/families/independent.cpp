@@ -22,7 +22,8 @@ Independent column_by_column(std::size_t columns, UpdateRules& rules, Update upd
 }  // namespace
 
 Independent::Independent(std::vector<Emission> columns) : Parametrised({std::move(columns)}) {
-  if (parameters_.columns.empty()) throw InvalidInput("columns is empty; it needs a family for each");
+  if (parameters_.columns.empty())
+    throw InvalidInput("columns is empty; it needs a family for each");
   for (std::size_t column = 0; column < parameters_.columns.size(); ++column) {
     if (part(column).columns() != 1) {
       throw InvalidInput("the family of column {} reads {} columns; it must read one", column,
@@ -43,9 +44,8 @@ Independent Independent::placeholder(std::size_t states, const Series& series,
   }
   std::vector<Emission> parts;
   for (std::size_t column = 0; column < series.columns(); ++column) {
-    FamilyChoice inner{.name = choice.parts[column],
-                       .components = choice.components,
-                       .trials = choice.trials};
+    FamilyChoice inner{
+        .name = choice.parts[column], .components = choice.components, .trials = choice.trials};
     if (column < choice.alphabets.size()) inner.alphabets = {choice.alphabets[column]};
     parts.push_back(detail::placeholder(inner, states, series.some_columns(column, 1)));
   }

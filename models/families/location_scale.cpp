@@ -12,7 +12,8 @@ LocationScale fit_location_scale(const WeightedSample& sample, const StandardDen
   const bool moves = rules.updates("location");
   const bool stretches = rules.updates("scale");
 
-  // The variables are the shift in units of the base's scale, the log of the stretch, and the shape.
+  // The variables are the shift in units of the base's scale, the log of the stretch, and the
+  // shape.
   const auto around = [&](LocationScale base) -> Objective {
     return [&, base](std::span<const double> at, std::span<double> gradient) {
       const auto score_at = density(at[2]);

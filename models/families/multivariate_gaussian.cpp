@@ -187,7 +187,8 @@ MultivariateGaussian::Whitening MultivariateGaussian::whitening(std::size_t stat
   Table<double> covariance = parameters_.covariance[state];
   for (std::size_t a = 0; a < columns(); ++a) {
     if (!is_missing(row[a])) continue;
-    for (std::size_t b = 0; b < columns(); ++b) covariance(a, b) = covariance(b, a) = a == b ? 1 : 0;
+    for (std::size_t b = 0; b < columns(); ++b)
+      covariance(a, b) = covariance(b, a) = a == b ? 1 : 0;
   }
   const auto root = detail::cholesky(covariance);
   if (!root) throw InvalidInput("covariance of state {} is not positive definite", state);
@@ -276,7 +277,8 @@ MultivariateGaussian MultivariateGaussian::fitted(const EmissionStatistics& stat
     if (next.structure == Covariance::tied) {
       std::ranges::fill(next.covariance, pooled_covariance(visited));
     } else {
-      for (const std::size_t state : visited) next.covariance[state] = pooled_covariance({&state, 1});
+      for (const std::size_t state : visited)
+        next.covariance[state] = pooled_covariance({&state, 1});
     }
   }
   return {std::move(next.mean), std::move(next.covariance), next.structure};

@@ -81,9 +81,10 @@ class VonMises : public detail::Parametrised<VonMisesParameters> {
       if (rules.updates("mean")) mean[state] = std::atan2(points.mean[1], points.mean[0]);
       if (!rules.updates("concentration")) continue;
       // The mean of 1 - cos, as half the mean squared chord, which does not cancel.
-      const double dispersion =
-          (points.mean_square_about(std::cos(mean[state])) + (points.scatter(1, 1) / points.weight) +
-           std::pow(points.mean[1] - std::sin(mean[state]), 2)) / 2;
+      const double dispersion = (points.mean_square_about(std::cos(mean[state])) +
+                                 (points.scatter(1, 1) / points.weight) +
+                                 std::pow(points.mean[1] - std::sin(mean[state]), 2)) /
+                                2;
       concentration[state] = detail::find_peak(
           [&](double k) { return detail::von_mises_dispersion(k) - dispersion; }, 1e-9, most);
       if (concentration[state] == most) rules.collapsed.insert(state);
