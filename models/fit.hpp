@@ -100,8 +100,9 @@ struct Fit {
 class ImpossibleTraining : public InvalidInput {
  public:
   ImpossibleTraining(std::size_t sequence, std::size_t step)
-      : InvalidInput("sequence {} is impossible under the starting model: no path gets past step {}",
-                     sequence, step),
+      : InvalidInput(
+            "sequence {} is impossible under the starting model: no path gets past step {}",
+            sequence, step),
         sequence_(sequence),
         step_(step) {}
 

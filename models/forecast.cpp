@@ -19,7 +19,8 @@ std::size_t modelled_columns(const Hmm& model) {
 /// Moves a distribution over states into the step with this row of data.
 void move_on(const Hmm& model, std::span<const double> now, std::span<const double> row,
              std::span<double> next) {
-  const Table<double> varying = model.has_covariates() ? model.transition_into(row) : Table<double>();
+  const Table<double> varying =
+      model.has_covariates() ? model.transition_into(row) : Table<double>();
   const Table<double>& transition = model.has_covariates() ? varying : model.transition();
   for (std::size_t to = 0; to < next.size(); ++to) {
     next[to] = detail::weighted_sum(now, [&](std::size_t from) { return transition(from, to); });
@@ -69,8 +70,9 @@ class Prediction {
     std::vector<double> result(symbols);
     for (std::size_t symbol = 0; symbol < symbols; ++symbol) {
       alone[column_] = static_cast<double>(symbol);
-      result[symbol] = detail::weighted_sum(
-          states_, [&](std::size_t state) { return std::exp(emission_.log_density(state, alone)); });
+      result[symbol] = detail::weighted_sum(states_, [&](std::size_t state) {
+        return std::exp(emission_.log_density(state, alone));
+      });
     }
     return result;
   }
@@ -138,7 +140,8 @@ std::vector<double> predictive_log_densities(const Hmm& model, const Series& ser
   std::vector<double> before(model.states());
   std::vector<double> now(model.states());
   for (std::size_t step = 0; step < densities.size(); ++step, before.swap(now)) {
-    for (std::size_t state = 0; state < now.size(); ++state) now[state] = log(messages(step, state));
+    for (std::size_t state = 0; state < now.size(); ++state)
+      now[state] = log(messages(step, state));
     const std::size_t best = std::ranges::max_element(now) - now.begin();
     const double peak = now[best];
     if (peak == -infinity<double>) throw ImpossibleSequence(step);
@@ -148,7 +151,8 @@ std::vector<double> predictive_log_densities(const Hmm& model, const Series& ser
     const auto arriving = [&](std::size_t from) {
       return before[from] + chain.pairwise(step - 1, from, best);
     };
-    const double predicted = step == 0 ? chain.initial(best) : detail::log_sum(now.size(), arriving);
+    const double predicted =
+        step == 0 ? chain.initial(best) : detail::log_sum(now.size(), arriving);
     densities[step] = predicted + chain.unary(step, best) - now[best];
   }
   return densities;
@@ -193,13 +197,16 @@ Table<double> pseudo_residuals(const Hmm& model, const Sequences& data,
   Table<double> residuals(series.rows(), modelled_columns(model), missing);
   std::vector<double> row(series.columns());
   for (const StepRange steps : batch.sequences()) {
-    const Table<double> predicted = predicted_states(model, series.some_rows(steps.first, steps.length()));
+    const Table<double> predicted =
+        predicted_states(model, series.some_rows(steps.first, steps.length()));
     for (std::size_t step = steps.first; step < steps.end; ++step) {
       std::ranges::copy(series.row(step), row.begin());
       for (const std::size_t column : ordered) {
         if (is_missing(series(step, column))) continue;
-        const double jump = options.counts == CountResiduals::randomised ? draw_uniform(random) : 0.5;
-        const Prediction prediction(model.emission(), predicted.row(step - steps.first), row, column);
+        const double jump =
+            options.counts == CountResiduals::randomised ? draw_uniform(random) : 0.5;
+        const Prediction prediction(model.emission(), predicted.row(step - steps.first), row,
+                                    column);
         residuals(step, column) = prediction.residual(series(step, column), jump);
       }
     }

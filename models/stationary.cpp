@@ -27,7 +27,8 @@ struct Reduction {
       if (!outlasts(to, state)) continue;
       const double share = moves(state, to) / exit[state];
       mass[to] += mass[state] * share;
-      for (std::size_t from = 0; from < state; ++from) moves(from, to) += moves(from, state) * share;
+      for (std::size_t from = 0; from < state; ++from)
+        moves(from, to) += moves(from, state) * share;
     }
   }
 

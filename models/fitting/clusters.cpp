@@ -51,7 +51,8 @@ Feature ranks(const Series& column, Random& random) {
   }
   std::ranges::sort(sorted);
   std::vector<double> knots;
-  for (std::size_t i = 0; i < sorted.size(); i += 1 + (sorted.size() / 128)) knots.push_back(sorted[i]);
+  for (std::size_t i = 0; i < sorted.size(); i += 1 + (sorted.size() / 128))
+    knots.push_back(sorted[i]);
   return standardised(centred(column, [&](double x) {
     const auto [first, end] = std::ranges::equal_range(knots, x);
     return static_cast<double>((first - knots.begin()) + (end - knots.begin()));

@@ -42,7 +42,8 @@ void add_moves(WeightedSample& moves, const Hmm& model, std::span<const double> 
                std::span<const double> weights) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   if (total == 0) return;
-  for (const double value : row.last(model.covariates().centre.size())) moves.values.push_back(value);
+  for (const double value : row.last(model.covariates().centre.size()))
+    moves.values.push_back(value);
   for (const double weight : weights) moves.values.push_back(weight / total);
   moves.weights.push_back(total);
 }

@@ -88,9 +88,9 @@ class Climb {
 
   Fit result() const {
     const Stop stopped = stopped_.value_or(Stop::interrupted);
-    return {model_,   detail::total_log_likelihood(model_, problem_->sequences),
-            updates(), stopped,
-            history_, collapsed_,
+    return {model_,           detail::total_log_likelihood(model_, problem_->sequences),
+            updates(),        stopped,
+            history_,         collapsed_,
             warnings(stopped)};
   }
 
@@ -111,8 +111,9 @@ class Climb {
       all.push_back(fmt::format("an update lost {:.3g}, more than rounding explains", worst_loss_));
     }
     if (stopped == Stop::max_updates && problem_->options.tolerance > 0 && updates() > 0) {
-      all.push_back(fmt::format("the fit has not converged: the last of its {} updates gained {:.3g}",
-                                updates(), objective() - history_[updates() - 1]));
+      all.push_back(
+          fmt::format("the fit has not converged: the last of its {} updates gained {:.3g}",
+                      updates(), objective() - history_[updates() - 1]));
     }
     return all;
   }
@@ -143,9 +144,10 @@ Fit best_of(std::vector<Climb> climbs, std::size_t states, const FitOptions& opt
     const Climb& best = leader(climbs);
     for (Climb* climb : running) climb->yield_to(best);
     const std::size_t left = std::ranges::count_if(climbs, &Climb::running);
-    interrupted = options.progress &&
-                  !options.progress({states, round, climbs.size(), climbs.size() - left, best.objective()}) &&
-                  left > 0;
+    interrupted =
+        options.progress &&
+        !options.progress({states, round, climbs.size(), climbs.size() - left, best.objective()}) &&
+        left > 0;
   }
 
   // Many starts reach one optimum with their states in other orders. Taking the first of them, not

@@ -92,11 +92,12 @@ GibbsPrior completed(GibbsPrior prior, const Series& series) {
   prior.mean = prior.mean.value_or(mean);
   prior.rate_mean = prior.rate_mean.value_or(mean > 0 ? mean : 1);
   prior.variance = prior.variance.value_or(std::pow(typical_changes(series)[0], 2));
-  for (const double value : {prior.initial, prior.transition, prior.symbol, prior.rate_shape,
-                             *prior.rate_mean, prior.mean_weight, *prior.variance,
-                             prior.variance_weight}) {
+  for (const double value :
+       {prior.initial, prior.transition, prior.symbol, prior.rate_shape, *prior.rate_mean,
+        prior.mean_weight, *prior.variance, prior.variance_weight}) {
     if (!(value > 0 && std::isfinite(value))) {
-      throw InvalidInput("the prior holds {}; all but its mean and stickiness must be positive", value);
+      throw InvalidInput("the prior holds {}; all but its mean and stickiness must be positive",
+                         value);
     }
   }
   if (!std::isfinite(*prior.mean + prior.sticky) || prior.sticky < 0) {

@@ -83,7 +83,8 @@ void fit_logit(std::span<double> probabilities, Table<double>& slopes,
   // Only differences between moves matter, so those of the first are held.
   const auto centre_to_mean = [&](std::size_t to) {
     double change = 0;
-    for (std::size_t j = 0; j < covariates; ++j) change += slopes(to, j) * (moments.mean[j] - centre[j]);
+    for (std::size_t j = 0; j < covariates; ++j)
+      change += slopes(to, j) * (moments.mean[j] - centre[j]);
     return change;
   };
   std::vector<Variable> variables;

@@ -44,7 +44,8 @@ std::size_t free_parameters(const Hmm& model, const FitOptions& options) {
   };
   std::size_t count = rules.updates("emission") ? model.emission().free_parameters(rules) : 0;
   const std::size_t initial = rules.updated({"initial"}) * free_in(shaped.initial());
-  if (options.topology == Topology::mixture) return count + (rules.updated({"transition"}) * initial);
+  if (options.topology == Topology::mixture)
+    return count + (rules.updated({"transition"}) * initial);
   for (std::size_t from = 0; from < model.states() && rules.updates("transition"); ++from) {
     count += free_in(shaped.transition().row(from)) * (1 + model.covariates().centre.size());
   }
@@ -59,8 +60,8 @@ Selection select_states(std::span<const std::size_t> state_counts, const Search&
     throw InvalidInput("the held-out share is {}; it must be from 0 to below 1", held_out_share);
   }
   const std::size_t steps = data.series().rows();
-  Selection selection{
-      .held_out_steps = static_cast<std::size_t>(held_out_share * static_cast<double>(steps))};
+  Selection selection{.held_out_steps =
+                          static_cast<std::size_t>(held_out_share * static_cast<double>(steps))};
   const std::size_t kept = steps - selection.held_out_steps;
   FitOptions on_kept = options;
   on_kept.known_states.resize(std::min(kept, options.known_states.size()));

@@ -70,7 +70,8 @@ Hmm undecided_model(const Search& search, const Sequences& data, const FitOption
 
   const Table<double> alike(series.rows(), states, 1);
   if (covariates > 0) {
-    logit.centre = weighted_moments(series.some_columns(observed.columns(), covariates), alike)[0].mean;
+    logit.centre =
+        weighted_moments(series.some_columns(observed.columns(), covariates), alike)[0].mean;
   }
   UpdateRules rules = update_rules(options, typical_changes(series));
   return with_topology(with(blank.started(series, alike, rules)), options.topology);
@@ -82,9 +83,9 @@ Hmm starting_model(const Hmm& undecided, const Sequences& data, const FitOptions
   std::seed_seq seeds{seed & 0xffffffff, seed >> 32, std::uint64_t{start}};
   Random random(seeds);
   const bool ordered = options.topology == Topology::left_to_right;
-  std::vector<State> labels = ordered
-                                  ? cut_sequences(data.lengths(), states, start, random)
-                                  : cluster_steps(undecided.emission(), data.series(), start, random);
+  std::vector<State> labels =
+      ordered ? cut_sequences(data.lengths(), states, start, random)
+              : cluster_steps(undecided.emission(), data.series(), start, random);
   if (!options.known_states.empty()) agree_with(options.known_states, labels, states);
 
   // Every state and move gets a little weight, as a zero or a collapse would be there to stay.

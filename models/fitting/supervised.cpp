@@ -60,11 +60,13 @@ Fit fit_supervised(const Sequences& data, std::span<const State> states,
   const std::size_t needed = std::size_t{std::ranges::max(states)} + 1;
   const std::vector<std::string>& names = options.state_names;
   if (!names.empty() && needed > names.size()) {
-    throw InvalidInput("state {} occurs, but there are only {} state names", needed - 1, names.size());
+    throw InvalidInput("state {} occurs, but there are only {} state names", needed - 1,
+                       names.size());
   }
-  const Search search{.states = std::max(needed, names.size()),
-                      .family = with_unknown_symbols(options.family, options.unknown_symbol, series),
-                      .state_names = names};
+  const Search search{
+      .states = std::max(needed, names.size()),
+      .family = with_unknown_symbols(options.family, options.unknown_symbol, series),
+      .state_names = names};
   const double each = options.pseudocount;
   const FitOptions smoothed{.prior = {.initial = each, .transition = each, .emission = each}};
   const Hmm undecided = detail::undecided_model(search, data, smoothed);
@@ -79,8 +81,13 @@ Fit fit_supervised(const Sequences& data, std::span<const State> states,
 
   const double log_likelihood = detail::total_log_likelihood(model, data);
   const std::vector<std::size_t> collapsed(rules.collapsed.begin(), rules.collapsed.end());
-  return {model,     log_likelihood, 0, Stop::converged, {log_likelihood},
-          collapsed, detail::collapse_warnings(model, collapsed)};
+  return {model,
+          log_likelihood,
+          0,
+          Stop::converged,
+          {log_likelihood},
+          collapsed,
+          detail::collapse_warnings(model, collapsed)};
 }
 
 }  // namespace trellis
