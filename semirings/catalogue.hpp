@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <trellis/batch.hpp>
@@ -21,13 +22,28 @@ struct CatalogueEntry {
 
 std::vector<CatalogueEntry> catalogue();
 
-/// The settings of the semirings that have any.
+/// The settings of the semirings that have any. One outside its range gets InvalidInput.
 struct TotalOptions {
+  static constexpr std::size_t most_k = 10'000;
+  static constexpr std::size_t most_degree = 100'000;
+
+  /// How many paths `k_best` keeps: from 1 to `most_k`.
   std::size_t k = 5;
+  /// Of `tempered`: 0 for the best path's score, or from 1e-9 to 1e9. At 1, the log-likelihood.
   double temperature = 1;
+  /// Of `renyi`: from 0 to 1e9.
+  double order = 2;
+  /// With a state, `expectation`, `second_order` and `polynomial` count the visits to it. Without
+  /// one, they count switches.
+  std::optional<std::size_t> state = std::nullopt;
+  /// Where `polynomial` stops, from 1 to `most_degree`: that entry stands for this count or more.
+  std::size_t degree = 1000;
 };
 
-/// A total as it is reported. A string is a decimal number that no double holds.
+/// A total as it is reported. A string is an exact count, or a decimal number that no double holds.
+/// Entry m of a vector of numbers is the probability of the count m. An impossible sequence gives
+/// an empty vector, and minus infinity in place of an average or an entropy. Only `min_plus`, whose
+/// zero it is, gives plus infinity.
 using Figure = std::variant<bool, double, std::string, std::vector<double>, std::vector<Path>>;
 
 namespace detail {
