@@ -23,6 +23,11 @@ foreach(folder engine semirings queries chains models fitting)
   trellis_test_folder(${folder})
 endforeach()
 
+foreach(isa baseline avx2)
+  add_test(NAME queries_${isa} COMMAND test_queries)
+  set_tests_properties(queries_${isa} PROPERTIES ENVIRONMENT TRELLIS_ISA=${isa})
+endforeach()
+
 # A folder with a CMakeLists.txt registers its own tests.
 file(GLOB scripted CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS scripted)

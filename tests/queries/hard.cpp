@@ -1,0 +1,100 @@
+// Inputs on which the textbook recursions go wrong, each with an answer known in closed form.
+#include <numbers>
+#include <numeric>
+#include <trellis/array_chain.hpp>
+#include <trellis/function_chain.hpp>
+#include <trellis/semirings/catalogue.hpp>
+#include <trellis/semirings/n_best.hpp>
+#include <trellis/semirings/queries.hpp>
+
+#include "support/chains.hpp"
+#include "support/oracle.hpp"
+
+namespace trellis::test {
+namespace {
+
+constexpr double never = -infinity<double>;
+
+double figure(std::string_view name, const auto& chain) { return std::get<double>(named_total(name, chain)); }
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("a million independent steps lose no digits", "", double, float) {
+  constexpr std::size_t steps = 1'000'000;
+  const std::array<TestType, 3> weights{-1.25, -2.1F, -3.7F};
+  const auto unary = [&](std::size_t step, std::size_t state) { return weights.at((step + state) % 3); };
+  double sum = 0;
+  for (const double weight : weights) sum += std::exp(weight);
+  double nats = 0;
+  for (const double weight : weights) nats -= std::exp(weight) / sum * (weight - std::log(sum));
+  const double tolerance = 100 * std::numeric_limits<TestType>::epsilon();
+  const auto check = [&](const auto& chain) {
+    CHECK(near(log_likelihood(chain), steps * std::log(sum), tolerance));
+    CHECK(near(entropy(chain), steps * nats, tolerance));
+    CHECK(near(viterbi(chain).log_probability, steps * -1.25, tolerance));
+    const auto moves = expected_counts(chain).transitions;
+    CHECK(near(std::reduce(moves.entries().begin(), moves.entries().end()), steps - 1, 1e3 * tolerance));
+  };
+  check(FunctionChain(steps, 3, unary, [](std::size_t, std::size_t) { return 0; }));
+  check(FunctionChain(steps, 3, unary, [](std::size_t, std::size_t, std::size_t) { return 0; }));
+}
+
+TEST_CASE("a state far behind still counts when it is the only one left") {
+  // Two states that never mix. The first loses 1 a step, and then the second becomes impossible.
+  const std::size_t steps = GENERATE(800, 20'000);
+  const FunctionChain chain(
+      steps, 2,
+      [&](std::size_t step, std::size_t state) { return state == 0 ? -1 : (step + 1 < steps ? 0 : never); },
+      [](std::size_t from, std::size_t to) { return from == to ? 0 : never; });
+  const double score = -static_cast<double>(steps);
+  CHECK(near(log_likelihood(chain), score));
+  CHECK(near(figure("log_sum_exp", chain), score));
+  CHECK(near(figure("expectation", chain), 0));
+  CHECK(near(entropy(chain), 0));
+  CHECK(near(posterior(chain)(steps / 2, 0), 1));
+  CHECK(near(expected_counts(chain).transitions(0, 0), -score - 1));
+  CHECK(viterbi(chain) == Path{std::vector<State>(steps, 0), score});
+}
+
+TEST_CASE("a first step that underflows is not lost") {
+  const Table<double> unary{{-1000, 0}, {0, 0}};
+  const Table<double> pairwise(2, 2, std::log(0.5));
+  const std::vector<double> start{0, never};
+  const ArrayChain chain(unary, pairwise, start);
+  CHECK(near(log_likelihood(chain), -1000));
+  CHECK(near(entropy(chain), std::numbers::ln2));
+  CHECK(std::get<std::string>(named_total("sum_product", chain)) == "5.07595889755e-435");
+}
+
+TEST_CASE("an outlier that weighs on all feasible states alike changes no posterior") {
+  // At step 2 the best fit is state 2, which cannot be reached yet.
+  const double outlier = GENERATE(-0.5 * 1e7 * 1e7, -1e60);
+  const Table<double> calm{{0, never, never}, {-0.3, never, never}, {0, 0, never}, {-2.2, -0.4, 0.7}, {0.1, -0.6, -0.2}};
+  Table<double> wild = calm;
+  wild(2, 0) = wild(2, 1) = outlier;
+  wild(2, 2) = 0;
+  const Table<double> pairwise{{-0.3, -1.4, never}, {never, -0.1, -2.3}, {never, never, 0}};
+  const ArrayChain chain(wild, pairwise);
+  const Oracle oracle{ArrayChain(calm, pairwise)};
+  CHECK(near(log_likelihood(chain), outlier + oracle.log_likelihood));
+  CHECK(near(entropy(chain), oracle.entropy()));
+  CHECK(all_near(posterior(chain).entries(), posterior(ArrayChain(calm, pairwise)).entries()));
+  CHECK(all_near(expected_counts(chain).transitions.entries(), expected_counts(ArrayChain(calm, pairwise)).transitions.entries()));
+  const auto lazy = n_best(chain, 100);
+  const auto eager = std::get<std::vector<Path>>(named_total("k_best", chain, {.k = 100}));
+  REQUIRE(lazy.size() == oracle.paths.size());
+  for (std::size_t i = 0; i < lazy.size(); ++i) {
+    CHECK(lazy[i].states == oracle.paths[i].states);
+    CHECK(eager.at(i).states == oracle.paths[i].states);
+    CHECK(near(lazy[i].posterior_probability, oracle.paths[i].posterior_probability));
+  }
+}
+
+TEST_CASE("the k-best semiring frees the paths of a long chain without recursion") {
+  const kit::RandomChain chain(2, {.steps = 200'000, .states = 2});
+  const auto eager = std::get<std::vector<Path>>(named_total("k_best", chain, {.k = 2}));
+  const auto lazy = n_best(chain, 2);
+  CHECK(eager.at(1).states == lazy.at(1).states);
+}
+
+}  // namespace trellis::test

@@ -1,0 +1,105 @@
+// Sequences in lanes, and long sequences cut into pieces, against one plain sweep.
+#include <numeric>
+#include <trellis/array_chain.hpp>
+#include <trellis/semirings/log_sum_exp.hpp>
+#include <trellis/semirings/n_best.hpp>
+#include <trellis/semirings/queries.hpp>
+
+#include "support/chains.hpp"
+
+namespace trellis::test {
+namespace {
+
+/// The same chain, which the engine must sweep whole, with states in lanes.
+template <class C>
+struct Uncut : Adaptor<const C&> {
+  explicit Uncut(const C& chain) : Adaptor<const C&>(chain) {}
+  bool constant_transitions() const { return false; }
+};
+
+template <class C>
+void check_batch(const C& chain, const std::vector<std::size_t>& lengths, double tolerance = 1e-10) {
+  const Batch batch(chain, lengths);
+  const Batch plain(Uncut<C>(chain), lengths);
+  CHECK(all_near(log_likelihood(batch), log_likelihood(plain), tolerance));
+  if constexpr (std::same_as<ChainReal<C>, double>) {
+    CHECK(all_near(total<Isa::dispatched>(LogSumExp{}, batch), log_likelihood(plain), tolerance));
+  }
+  CHECK(std::ranges::equal(entropy(batch), entropy(plain), [&](auto a, auto b) {
+    return near(a.value_or(-1), b.value_or(-1), tolerance);
+  }));
+  const auto paths = viterbi(batch);
+  const auto plain_paths = viterbi(plain);
+  const auto found = posteriors(batch, Counts::per_sequence);
+  const auto wanted = posteriors(plain, Counts::per_sequence);
+  CHECK(all_near(found.log_likelihood, wanted.log_likelihood, tolerance));
+  CHECK(all_near(found.probabilities.entries(), wanted.probabilities.entries(), tolerance));
+  std::vector<double> pooled(wanted.counts[0].transitions.entries().size());
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const double best = plain_paths[i].log_probability;
+    CHECK(near(paths[i].log_probability, best, tolerance));
+    CHECK(near(paths[i].states.empty() ? -infinity<double> : path_score(batch[i], paths[i].states), best, tolerance));
+    const auto moves = wanted.counts[i].transitions.entries();
+    CHECK(all_near(found.counts[i].transitions.entries(), moves, tolerance));
+    CHECK(all_near(found.counts[i].initial, wanted.counts[i].initial, tolerance));
+    CHECK(all_near(found.counts[i].occupancy, wanted.counts[i].occupancy, tolerance));
+    std::ranges::transform(pooled, moves, pooled.begin(), std::plus{});
+  }
+  CHECK(all_near(posteriors(batch, Counts::pooled).counts.at(0).transitions.entries(), pooled, tolerance));
+}
+
+Table<double> unary_of(const kit::RandomChain<>& chain) {
+  Table<double> table(chain.length(), chain.states(0));
+  for (std::size_t step = 0; step < table.rows(); ++step) {
+    for (std::size_t state = 0; state < table.columns(); ++state) table(step, state) = chain.unary(step, state);
+  }
+  return table;
+}
+
+}  // namespace
+
+TEST_CASE("a ragged batch equals its sequences one by one, impossible ones among them") {
+  const std::size_t states = GENERATE(1, 2, 3, 8, 9, 19);
+  const double spread = GENERATE(3, 1500);
+  const double forbidden = GENERATE(0.0, 0.25);
+  std::vector<std::size_t> lengths(53);
+  for (std::size_t i = 0; i < lengths.size(); ++i) lengths[i] = 1 + ((i * i * 7) % 90);
+  const kit::ChainShape shape{std::reduce(lengths.begin(), lengths.end()), states, forbidden, spread};
+  CAPTURE(states, spread, forbidden);
+  check_batch(kit::RandomChain(states, shape), lengths);
+  if (spread < 10) check_batch(kit::RandomChain<float>(states, shape), lengths, 1e-4);
+}
+
+TEST_CASE("long sequences cut into pieces equal the whole sweep") {
+  const std::size_t states = GENERATE(2, 5, 9);
+  const bool ties = GENERATE(false, true);
+  const kit::ChainShape shape{.steps = 30'011, .states = states, .ties = ties};
+  CAPTURE(states, ties);
+  const kit::RandomChain chain(states, shape);
+  check_batch(chain, {20'000, 3, 10'008});
+  check_batch(kit::RandomChain<float>(states, shape), {30'011}, 1e-4);
+  // Whole numbers add up exactly, so here even the ties must fall alike.
+  if (ties) CHECK(viterbi(chain) == viterbi(Uncut(chain)));
+}
+
+TEST_CASE("seams that fail cost time and change nothing") {
+  auto unary = unary_of(kit::RandomChain(5, {.steps = 40'000, .states = 3}));
+  Table<double> pairwise{{0, -9, -8}, {-9, 0, -9}, {-7, -9, 0}};
+  const double never = -infinity<double>;
+  SECTION("a long gap, late, that the chain remembers across") {
+    std::fill(&unary(25'000, 0), &unary(33'000, 0), 0);
+  }
+  SECTION("a chain that never forgets") { pairwise = {{0, -9, never}, {never, 0, -9}, {never, never, 0}}; }
+  SECTION("a cycle") { pairwise = {{never, 0, never}, {never, never, 0}, {0, never, never}}; }
+  SECTION("an impossible step") {
+    const std::size_t step = GENERATE(20'000, 39'999);
+    std::ranges::fill(unary.row(step), never);
+    CHECK(impossible_at(ArrayChain(unary, pairwise)) == step);
+  }
+  SECTION("outliers") {
+    for (std::size_t step = 0; step < unary.rows(); step += 97) unary(step, step % 3) = -5e13;
+  }
+  check_batch(ArrayChain(unary, pairwise), {40'000});
+}
+
+}  // namespace trellis::test
