@@ -64,15 +64,21 @@ To convert_fields(const From& from) {
   }
 }
 
-template <class N, template <class...> class S, Number Real, class... Rest>
-auto with_number(const S<Real, Rest...>&) -> S<N, Rest...>;
+template <class S, class N>
+struct WithNumber {};
+
+template <template <class...> class S, Number Real, class... Rest, class N>
+  requires requires { typename S<N, Rest...>; }
+struct WithNumber<S<Real, Rest...>, N> {
+  using Type = S<N, Rest...>;
+};
 
 template <class S, class N>
 concept RebindsItself = requires(const S& semiring) { semiring.template rebind<N>(); };
 
 template <class S, class N>
 concept RebindsByFields = (std::is_aggregate_v<S> || std::is_empty_v<S>) &&
-                          requires(const S& semiring) { with_number<N>(semiring); };
+                          requires { typename WithNumber<S, N>::Type; };
 
 template <class S>
 concept DeclinesLanes = requires { requires !S::vectorise; };
@@ -99,7 +105,7 @@ auto rebind(const S& semiring) {
   } else if constexpr (detail::RebindsItself<S, N>) {
     return semiring.template rebind<N>();
   } else {
-    return detail::convert_fields<decltype(detail::with_number<N>(semiring))>(semiring);
+    return detail::convert_fields<typename detail::WithNumber<S, N>::Type>(semiring);
   }
 }
 

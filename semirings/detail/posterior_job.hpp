@@ -117,25 +117,26 @@ class PosteriorPass {
       if (!any(share > 0)) return;
     }
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
-      const Real own_share = L::template get<Real>(&share, 0, lane);
-      if (own_share == 0) continue;
-      count_each_move(group[lane], lane, offset, L::template get<Real>(&level, 0, lane), own_share);
+      if (L::template get<Real>(&share, 0, lane) > 0) count_each_move(group[lane], lane, offset);
     }
   }
 
-  [[gnu::noinline]] void count_each_move(const Window& window, std::size_t lane, std::size_t offset,
-                                         Real level, Real share) {
+  [[gnu::noinline]] void count_each_move(const Window& window, std::size_t lane, std::size_t offset) {
     const auto& matrix = backward_.transitions();
+    const auto arcs = matrix.arcs();
     const auto* const before = forward_.row(offset);
     const auto* const onward = backward_.recurrence().message().data();
-    for (std::size_t i = 0; i < matrix.arcs().size(); ++i) {
-      const Arc<Real>& arc = matrix.arcs()[i];
-      const Value weight =
-          L::get(before, arc.from, lane) * (matrix.weight_of(i) * L::get(onward, arc.to, lane));
-      const Real probability = weight.relative_to(level) * share;
-      if (counting_) moves_[lane](arc.from, arc.to) += probability;
-      if (!output_.pairs.empty())
-        output_.pairs[window.swept.first + offset](arc.from, arc.to) = probability;
+    arc_weights_.resize(arcs.size());
+    arc_shares_.resize(arcs.size());
+    for (std::size_t i = 0; i < arcs.size(); ++i) {
+      arc_weights_[i] = L::get(before, arcs[i].from, lane) *
+                        (matrix.weight_of(i) * L::get(onward, arcs[i].to, lane));
+    }
+    normalise<Real>(arc_weights_, arc_shares_);
+    const auto pairs = output_.pairs;
+    for (std::size_t i = 0; i < arcs.size(); ++i) {
+      if (counting_) moves_[lane](arcs[i].from, arcs[i].to) += arc_shares_[i];
+      if (!pairs.empty()) pairs[window.swept.first + offset](arcs[i].from, arcs[i].to) = arc_shares_[i];
     }
   }
 
@@ -172,6 +173,8 @@ class PosteriorPass {
   MoveCounter<L> counter_;
   Buffer<N> row_;
   std::array<Real, L::sequences> moving_{};
+  std::vector<Value> arc_weights_;
+  std::vector<Real> arc_shares_;
   std::vector<Table<double>> moves_;
   Table<double> pending_moves_;
   std::vector<double> pending_occupancy_;

@@ -67,12 +67,12 @@ TEST_CASE("a first step that underflows is not lost") {
 }
 
 TEST_CASE("an outlier that weighs on all feasible states alike changes no posterior") {
-  // At step 2 the best fit is state 2, which cannot be reached yet.
-  const double outlier = GENERATE(-0.5 * 1e7 * 1e7, -1e60);
+  // State 2 cannot be reached by step 2, so it does not matter how well it fits there.
+  const auto [outlier, unreachable] = GENERATE(std::pair(-0.5 * 1e7 * 1e7, 0.0), std::pair(-1e60, -2e60));
   const Table<double> calm{{0, never, never}, {-0.3, never, never}, {0, 0, never}, {-2.2, -0.4, 0.7}, {0.1, -0.6, -0.2}};
   Table<double> wild = calm;
   wild(2, 0) = wild(2, 1) = outlier;
-  wild(2, 2) = 0;
+  wild(2, 2) = unreachable;
   const Table<double> pairwise{{-0.3, -1.4, never}, {never, -0.1, -2.3}, {never, never, 0}};
   const ArrayChain chain(wild, pairwise);
   const Oracle oracle{ArrayChain(calm, pairwise)};
