@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <trellis/models/families/gaussian.hpp>
 #include <trellis/models/hmm.hpp>
 #include <trellis/semirings/log_sum_exp.hpp>
 #include <trellis/semirings/n_best.hpp>

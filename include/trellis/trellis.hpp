@@ -7,6 +7,7 @@
 #include <trellis/function_chain.hpp>
 #include <trellis/marginals.hpp>
 #include <trellis/messages.hpp>
+#include <trellis/models/families.hpp>
 #include <trellis/models/hmm.hpp>
 #include <trellis/semirings/entropy.hpp>
 #include <trellis/semirings/expectation.hpp>
