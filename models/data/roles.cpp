@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <trellis/errors.hpp>
+#include <trellis/models/data/cell_text.hpp>
+#include <trellis/models/data/layout.hpp>
+#include <trellis/models/data/roles.hpp>
+#include <trellis/models/data/values.hpp>
+
+namespace trellis::detail {
+namespace {
+
+using Columns = std::vector<std::size_t>;
+
+template <std::predicate<std::string_view> Test>
+bool any_cell(const TextTable& table, std::size_t column, Test test) {
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (!table(row, column).empty() && test(table(row, column))) return true;
+  }
+  return false;
+}
+
+bool holds_dates(const TextTable& table, std::size_t column) {
+  std::size_t dates = 0;
+  std::size_t filled = 0;
+  for (std::size_t row = 0; row < std::min(table.rows(), sample_rows); ++row) {
+    filled += table(row, column).empty() ? 0 : 1;
+    dates += looks_like_date(table(row, column)) ? 1 : 0;
+  }
+  return 2 * dates > filled;
+}
+
+/// Whether the column holds numbers, and every change between rows of one sequence passes the test.
+template <std::predicate<double> Test>
+bool every_change(const TextTable& table, std::size_t column, std::optional<std::size_t> sequence,
+                  Test test) {
+  std::optional<std::size_t> last_row;
+  double last = 0;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (table.is_empty(row)) continue;
+    auto value = parse_number(table(row, column));
+    if (!value) value = parse_number(table(row, column), {.decimal_mark = ','});
+    if (!value) return false;
+    const bool continues =
+        last_row && (!sequence || table(row, *sequence) == table(*last_row, *sequence));
+    if (continues && !test(*value - last)) return false;
+    last_row = row;
+    last = *value;
+  }
+  return true;
+}
+
+/// In rising order of how well it labels a row.
+enum class Label { none, counter, index, time, date };
+
+Label label_kind(const TextTable& table, std::size_t column, std::optional<std::size_t> sequence) {
+  const std::string& name = table.name(column);
+  if (holds_dates(table, column)) return Label::date;
+  if (names_a_time(name)) return same_word(name, "Unnamed: 0") ? Label::index : Label::time;
+  if (may_name_a_time(name) &&
+      (every_change(table, column, sequence, [](double change) { return change > 0; }) ||
+       every_change(table, column, sequence, [](double change) { return change < 0; }))) {
+    return Label::time;
+  }
+  if (column == 0 && table.has_header() && name.empty()) return Label::index;
+  // Fewer rows could count up by chance.
+  std::size_t changes = 0;
+  const auto counts_up = [&](double change) { return ++changes > 0 && change == 1; };
+  return every_change(table, column, sequence, counts_up) && changes >= 4 ? Label::counter
+                                                                          : Label::none;
+}
+
+/// Whether any cell could be a value of one of the types.
+bool could_hold_values(const TextTable& table, std::size_t column, const ColumnTypes& types) {
+  return std::ranges::any_of(types.alphabets, [&](const std::optional<Alphabet>& alphabet) {
+    if (!alphabet) return any_cell(table, column, looks_numeric);
+    const SymbolIndex index(*alphabet);
+    return any_cell(table, column, [&](std::string_view cell) {
+      return !means_missing(cell) && (alphabet->symbols.empty() || index.find(cell));
+    });
+  });
+}
+
+/// Moves the columns that pass the test to the end of `removed`, unless that would leave none.
+template <std::predicate<std::size_t> Test>
+void set_aside(Columns& columns, Columns& removed, Test test) {
+  Columns kept;
+  Columns others;
+  for (const std::size_t column : columns) (test(column) ? others : kept).push_back(column);
+  if (kept.empty()) return;
+  columns = kept;
+  removed.insert(removed.end(), others.begin(), others.end());
+}
+
+[[noreturn]] void refuse_count(const TextTable& table, const Columns& values, const Columns& labels,
+                               std::size_t wanted) {
+  std::string advice = "choose with --column";
+  if (values.size() > wanted && !table.has_header() && table.delimiter() == ',') {
+    advice += ", or if the commas are decimal marks, pass --decimal comma";
+  } else if (values.size() < wanted && !labels.empty()) {
+    advice += fmt::format(" (not counted, as labels: {})", table.labels(labels));
+  } else if (values.size() == 1 && table.columns() == 1) {
+    advice = "if something other than commas, semicolons or tabs separates them, pass --delimiter";
+  }
+  throw InvalidInput("{}: the model takes {} {}, but the data have {}{}; {}", table.source(),
+                     wanted, wanted == 1 ? "column" : "columns", values.size(),
+                     values.empty() ? "" : ": " + table.labels(values), advice);
+}
+
+Columns named_columns(const TextTable& table, const std::vector<std::string>& names) {
+  Columns columns;
+  for (const std::string& name : names) columns.push_back(table.column(name));
+  return columns;
+}
+
+/// The columns that no option claims and that are more than a trailing delimiter.
+Columns unclaimed_columns(const TextTable& table, const Columns& claimed) {
+  Columns columns;
+  for (std::size_t column = 0; column < table.columns(); ++column) {
+    const bool is_used =
+        !table.name(column).empty() || any_cell(table, column, [](auto) { return true; });
+    if (is_used && std::ranges::count(claimed, column) == 0) columns.push_back(column);
+  }
+  return columns;
+}
+
+}  // namespace
+
+Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataOptions& options,
+                   std::vector<std::string>& warnings) {
+  Roles roles{.values = named_columns(table, options.columns)};
+  if (roles.values.empty() && !types.preferred.empty()) {
+    if (const auto preferred = table.find(types.preferred)) roles.values = {*preferred};
+  }
+  roles.sequence = options.sequence_column.empty() ? table.find("sequence")
+                                                   : table.column(options.sequence_column);
+  const Columns covariates = named_columns(table, options.covariates);
+  Columns claimed = roles.values;
+  claimed.insert(claimed.end(), covariates.begin(), covariates.end());
+  if (roles.sequence) claimed.push_back(*roles.sequence);
+  if (!options.state_column.empty()) claimed.push_back(table.column(options.state_column));
+
+  Columns rest = unclaimed_columns(table, claimed);
+  Columns labels;
+  if (rest.size() + roles.values.size() > 1) {
+    std::vector<Label> kinds(table.columns(), Label::none);
+    for (const std::size_t column : rest) kinds[column] = label_kind(table, column, roles.sequence);
+    const auto is_label = [&](std::size_t column) { return kinds[column] != Label::none; };
+    if (roles.values.empty() && std::ranges::all_of(rest, is_label) &&
+        kinds[rest.back()] == Label::counter) {
+      kinds[rest.back()] = Label::none;  // the observation merely happens to count up
+    }
+    std::ranges::copy_if(rest, std::back_inserter(labels), is_label);
+    std::erase_if(rest, is_label);
+    // A year beside a month labels no row alone.
+    const auto best = std::ranges::max_element(kinds);
+    if (*best != Label::none && std::ranges::count(kinds, *best) == 1) {
+      roles.time = best - kinds.begin();
+    }
+  }
+  roles.rows_are_labelled = roles.sequence || !labels.empty();
+
+  const std::size_t wanted = types.alphabets.size();
+  if (roles.values.empty()) {
+    set_aside(rest, labels,
+              [&](std::size_t column) { return same_word(table.name(column), "state"); });
+    Columns ignored;
+    if (rest.size() + covariates.size() > wanted) {
+      set_aside(rest, ignored,
+                [&](std::size_t column) { return !could_hold_values(table, column, types); });
+    }
+    if (!ignored.empty()) {
+      warnings.push_back(fmt::format(
+          "{}: ignoring what holds no observations: column {}; if a column names the sequences, "
+          "pass --sequence-column",
+          table.source(), table.labels(ignored)));
+    }
+    roles.values = rest;
+  }
+  roles.values.insert(roles.values.end(), covariates.begin(), covariates.end());
+  if (roles.values.size() < wanted || (roles.values.size() > wanted && !types.open_ended)) {
+    refuse_count(table, roles.values, labels, wanted);
+  }
+  return roles;
+}
+
+}  // namespace trellis::detail

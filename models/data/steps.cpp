@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <numeric>
+#include <trellis/errors.hpp>
+#include <trellis/models/data/cell_text.hpp>
+#include <trellis/models/data/steps.hpp>
+#include <trellis/number.hpp>
+#include <unordered_map>
+
+namespace trellis::detail {
+namespace {
+
+void refuse_totals(const TextTable& table, const Roles& roles) {
+  const std::size_t last = table.rows() - 1;
+  for (std::size_t column = 0; last > 0 && column < table.columns(); ++column) {
+    const std::string_view cell = table(last, column);
+    if (std::ranges::count(roles.values, column) == 0 && cell != table(last - 1, column) &&
+        (column == 0 || column == roles.sequence || column == roles.time) &&
+        is_one_of(cell, {"total", "totals", "total:", "sum", "grand total"})) {
+      throw InvalidInput("{}: {} marks a row of totals, which is no observation; remove the row",
+                         table.place(last, column), excerpt(cell));
+    }
+  }
+}
+
+/// Gathers the rows of each sequence, which need not be adjacent, and keeps their order.
+void group_by_name(const TextTable& table, std::size_t column, Steps& steps) {
+  std::unordered_map<std::string_view, std::uint32_t> numbers;
+  std::vector<std::uint32_t> sequence_of(table.rows());
+  std::uint32_t current = 0;
+  for (const std::uint32_t row : steps.rows) {
+    const std::string_view name = table(row, column);
+    if (name.empty() && (steps.names.empty() || !table.is_empty(row))) {
+      throw InvalidInput("{}: the cell is empty; every row must name its sequence",
+                         table.place(row, column));
+    }
+    if (!name.empty() && (steps.names.empty() || name != steps.names[current])) {
+      current = numbers.try_emplace(name, numbers.size()).first->second;
+      if (current == steps.names.size()) {
+        steps.names.emplace_back(name);
+        steps.lengths.push_back(0);
+      }
+    }
+    sequence_of[row] = current;
+    ++steps.lengths[current];
+  }
+  const auto sequence = [&](std::uint32_t row) { return sequence_of[row]; };
+  if (!std::ranges::is_sorted(steps.rows, {}, sequence)) {
+    std::ranges::stable_sort(steps.rows, {}, sequence);
+  }
+}
+
+/// A slip in typing a name would otherwise split a sequence unnoticed.
+void check_names(const TextTable& table, const std::vector<std::string>& names,
+                 std::vector<std::string>& warnings) {
+  std::unordered_map<std::string, std::string_view> spellings;
+  for (const std::string& name : names) {
+    const auto [first, is_new] = spellings.try_emplace(lower_case(trimmed(name)), name);
+    if (is_new) continue;
+    warnings.push_back(
+        fmt::format("{}: {} and {} are spelled differently, and so are two sequences",
+                    table.source(), excerpt(first->second), excerpt(name)));
+    return;
+  }
+}
+
+struct Spacing {
+  bool is_readable = true;
+  std::optional<std::size_t> uneven_step;
+};
+
+/// Months and years differ a little in length, so only a longer gap than 1.5 times the least
+/// counts.
+Spacing find_spacing(const TextTable& table, std::size_t column, const Steps& steps,
+                     bool day_first) {
+  double least = infinity<double>;
+  double most = 0;
+  std::size_t widest = 0;
+  std::size_t step = 0;
+  for (const std::size_t length : steps.lengths) {
+    std::optional<double> last;
+    for (const std::size_t end = step + length; step < end; ++step) {
+      const std::string_view cell = table(steps.rows[step], column);
+      const std::optional<double> time = parse_time(cell, day_first);
+      if (!time && !cell.empty()) return {.is_readable = false};
+      if (last && time) {
+        const double gap = *time - *last;
+        if (gap <= 0) return {.uneven_step = step};
+        least = std::min(least, gap);
+        if (gap > most) widest = step;
+        most = std::max(most, gap);
+      }
+      last = time;
+    }
+  }
+  return most > 1.5 * least ? Spacing{.uneven_step = widest} : Spacing{};
+}
+
+void check_spacing(const TextTable& table, std::size_t column, const Steps& steps,
+                   std::vector<std::string>& warnings) {
+  std::optional<std::size_t> step;
+  for (const bool day_first : {true, false}) {
+    const Spacing spacing = find_spacing(table, column, steps, day_first);
+    if (!spacing.is_readable) continue;
+    if (!spacing.uneven_step) return;
+    step = step.value_or(*spacing.uneven_step);
+  }
+  if (!step) return;
+  const std::size_t row = steps.rows[*step];
+  warnings.push_back(fmt::format(
+      "{}: {} follows {}, so there is a gap or the rows are out of order. Each row still counts as "
+      "one step; add rows of NA to keep the time",
+      table.place(row, column), excerpt(table(row, column)),
+      excerpt(table(steps.rows[*step - 1], column))));
+}
+
+}  // namespace
+
+EmptyRows meaning_of_empty_row(const TextTable& table, const Roles& roles, std::size_t row,
+                               std::vector<std::string>& warnings) {
+  constexpr std::string_view advice = "pass --empty-rows missing, skip or split";
+  if (!roles.rows_are_labelled && table.columns() > 1 && table.is_blank(row)) {
+    throw InvalidInput(
+        "{}: a blank line could be a missing step, nothing, or the end of a sequence; {}",
+        table.place(row), advice);
+  }
+  // A step would have had its label.
+  const EmptyRows meaning = roles.rows_are_labelled ? EmptyRows::skip : EmptyRows::keep;
+  warnings.push_back(
+      fmt::format("{}: empty rows such as this one are {}; to choose, {}", table.place(row),
+                  meaning == EmptyRows::skip ? "skipped" : "read as missing observations", advice));
+  return meaning;
+}
+
+Steps find_steps(const TextTable& table, const Roles& roles, const DataOptions& options,
+                 std::vector<std::string>& warnings) {
+  refuse_totals(table, roles);
+  std::optional<EmptyRows> empty_rows = options.empty_rows;
+  Steps steps;
+  steps.rows.reserve(table.rows());
+  std::size_t start = 0;
+  const auto end_sequence = [&] {
+    if (roles.sequence || steps.rows.size() == start) return;
+    steps.lengths.push_back(steps.rows.size() - std::exchange(start, steps.rows.size()));
+    steps.names.push_back(std::to_string(steps.lengths.size()));
+  };
+  for (std::uint32_t row = 0; row < table.rows(); ++row) {
+    if (table.is_empty(row)) {
+      if (!empty_rows) empty_rows = meaning_of_empty_row(table, roles, row, warnings);
+      if (empty_rows == EmptyRows::split) end_sequence();
+      if (empty_rows != EmptyRows::keep) continue;
+    }
+    steps.rows.push_back(row);
+  }
+  end_sequence();
+  if (roles.sequence) {
+    group_by_name(table, *roles.sequence, steps);
+    check_names(table, steps.names, warnings);
+  }
+  if (roles.time) check_spacing(table, *roles.time, steps, warnings);
+  return steps;
+}
+
+}  // namespace trellis::detail

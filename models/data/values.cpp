@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <cmath>
+#include <trellis/errors.hpp>
+#include <trellis/models/data/values.hpp>
+#include <trellis/models/series.hpp>
+#include <unordered_set>
+
+namespace trellis::detail {
+namespace {
+
+std::optional<double> finite_number(std::string_view cell) {
+  const auto number = parse_number(cell);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+/// The distinct cells that are not missing, in order. If all are numbers, they are in order of
+/// size, and the shortest spelling of each stands for the others.
+Alphabet collect_alphabet(const TextTable& table, std::size_t column) {
+  std::unordered_set<std::string_view> cells;
+  for (std::size_t row = 0; row < table.rows(); ++row) cells.insert(table(row, column));
+  std::erase_if(cells, [](std::string_view cell) { return cell != " " && means_missing(cell); });
+  if (cells.empty()) {
+    throw InvalidInput("{}: column {} has no values", table.source(), table.label(column));
+  }
+  std::vector<std::string> symbols(cells.begin(), cells.end());
+  std::ranges::sort(symbols);
+  if (std::ranges::all_of(symbols, [](const auto& cell) { return !!finite_number(cell); })) {
+    std::ranges::stable_sort(symbols, {}, [](const std::string& symbol) {
+      return std::pair(*finite_number(symbol), symbol.size());
+    });
+    const auto repeats = std::ranges::unique(symbols, {}, finite_number);
+    symbols.erase(repeats.begin(), repeats.end());
+  }
+  return {std::move(symbols)};
+}
+
+std::string number_advice(const TextTable& table, std::size_t row, std::string_view cell) {
+  if (parse_number(cell) && !finite_number(cell)) return "write NA for a missing value";
+  if (parse_number(cell, {'.', true}) || parse_number(cell, {',', true})) {
+    return "use one decimal mark throughout, or name it with --decimal point or --decimal comma, "
+           "so that the other may separate thousands";
+  }
+  if (looks_numeric(cell) && trimmed(cell).find(' ') != cell.npos) {
+    return "remove the spaces, or if they separate columns, pass --delimiter space";
+  }
+  if (looks_like_date(cell)) return "choose the observation with --column";
+  if (row < 10 && !looks_numeric(cell)) {
+    return fmt::format(
+        "write NA for a missing value; if this line is the header, pass --skip {}; "
+        "if it gives units, remove it",
+        table.line(row) - 1);
+  }
+  return "write NA for a missing value";
+}
+
+}  // namespace
+
+SymbolIndex::SymbolIndex(const Alphabet& alphabet) {
+  for (std::size_t index = 0; index < alphabet.symbols.size(); ++index) {
+    by_text_.emplace(alphabet.symbols[index], index);
+    if (const auto number = finite_number(alphabet.symbols[index]))
+      by_number_.emplace(*number, index);
+  }
+}
+
+std::optional<std::size_t> SymbolIndex::find(std::string_view cell) const {
+  const auto look_up = [](const auto& map, auto key) {
+    const auto found = map.find(key);
+    return found == map.end() ? std::nullopt : std::optional(found->second);
+  };
+  if (const auto index = look_up(by_text_, cell)) return index;
+  if (cell.starts_with('\'') && cell.find_first_of("=+-@") == 1) {
+    return look_up(by_text_, cell.substr(1));
+  }
+  if (by_number_.size() == by_text_.size()) {
+    if (const auto number = finite_number(cell)) return look_up(by_number_, *number);
+  }
+  return look_up(by_text_, trimmed(cell));
+}
+
+RowReader::RowReader(const TextTable& table, std::vector<std::size_t> columns,
+                     std::vector<std::optional<Alphabet>> alphabets)
+    : table_(table),
+      columns_(std::move(columns)),
+      alphabets_(std::move(alphabets)),
+      indices_(columns_.size()) {
+  alphabets_.resize(columns_.size());
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    auto& alphabet = alphabets_[index];
+    if (!alphabet) continue;
+    if (alphabet->symbols.empty()) alphabet = collect_alphabet(table, columns_[index]);
+    indices_[index].emplace(*alphabet);
+  }
+}
+
+void RowReader::settle_number_format(std::optional<char> decimal_mark) {
+  if (decimal_mark) format_ = {*decimal_mark, true};
+  if (decimal_mark || format_.decimal_mark == ',' || !table_.any_cell_holds(',')) return;
+  std::string doubt;
+  for (std::size_t row = 0; row < table_.rows(); ++row) {
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      const std::string_view cell = table_(row, columns_[index]);
+      if (alphabets_[index] || cell.find(',') == cell.npos || !parse_number(cell, {','})) continue;
+      if (!parse_number(cell, {'.', true})) {
+        format_.decimal_mark = ',';
+        return;
+      }
+      if (doubt.empty()) doubt = table_.place(row, columns_[index]) + ": " + excerpt(cell);
+    }
+  }
+  if (doubt.empty()) return;
+  throw InvalidInput(
+      "{} has a comma that could mark decimals or thousands; pass --decimal comma or --decimal "
+      "point",
+      doubt);
+}
+
+void RowReader::read(std::size_t row, std::span<double> values) const {
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    values[index] = alphabets_[index] ? symbol(row, index) : number(row, columns_[index]);
+  }
+}
+
+double RowReader::number(std::size_t row, std::size_t column) const {
+  const std::string_view cell = table_(row, column);
+  const auto value = parse_number(cell, format_);
+  if (value && !std::isinf(*value)) return *value;
+  if (means_missing(cell)) return missing;
+  throw InvalidInput("{}: {} is not a finite number; {}", table_.place(row, column), excerpt(cell),
+                     number_advice(table_, row, cell));
+}
+
+double RowReader::symbol(std::size_t row, std::size_t index) const {
+  const std::string_view cell = table_(row, columns_[index]);
+  const Alphabet& alphabet = *alphabets_[index];
+  if (const auto found = indices_[index]->find(cell)) return static_cast<double>(*found);
+  if (means_missing(cell)) return missing;
+  if (alphabet.unknown) return static_cast<double>(*alphabet.unknown);
+  throw InvalidInput(
+      "{}: unknown symbol {}; the model has {}{}", table_.place(row, columns_[index]),
+      excerpt(cell),
+      short_list(alphabet.symbols.size(), [&](auto at) { return excerpt(alphabet.symbols[at]); }),
+      row == 0 ? fmt::format("; if this line is the header, pass --skip {}", table_.line(0) - 1)
+               : "");
+}
+
+}  // namespace trellis::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <trellis/models/data/cell_text.hpp>
+#include <trellis/models/data/options.hpp>
+#include <trellis/models/data/text_table.hpp>
+#include <unordered_map>
+#include <vector>
+
+namespace trellis::detail {
+
+/// Finds symbols in an alphabet, which must outlive it.
+class SymbolIndex {
+ public:
+  explicit SymbolIndex(const Alphabet& alphabet);
+
+  /// Failing an exact match, "5.0" finds "5", and "'=a" (as a spreadsheet keeps text) finds "=a".
+  std::optional<std::size_t> find(std::string_view cell) const;
+
+ private:
+  std::unordered_map<std::string_view, std::size_t> by_text_;
+  std::map<double, std::size_t> by_number_;
+};
+
+/// Turns rows of a table into rows of numbers.
+class RowReader {
+ public:
+  /// One alphabet, or none, for each of the columns. It collects those that have no symbols.
+  RowReader(const TextTable& table, std::vector<std::size_t> columns,
+            std::vector<std::optional<Alphabet>> alphabets);
+  RowReader(const RowReader&) = delete;
+  RowReader& operator=(const RowReader&) = delete;
+
+  const std::vector<std::optional<Alphabet>>& alphabets() const { return alphabets_; }
+
+  /// Looks at the table's rows as they are now. Throws InvalidInput if it is open whether their
+  /// commas mark decimals or thousands.
+  void settle_number_format(std::optional<char> decimal_mark);
+
+  /// A missing cell gives NaN. Throws InvalidInput with the place of a cell that is illegal.
+  void read(std::size_t row, std::span<double> values) const;
+
+ private:
+  double number(std::size_t row, std::size_t column) const;
+  double symbol(std::size_t row, std::size_t index) const;
+
+  const TextTable& table_;
+  std::vector<std::size_t> columns_;
+  std::vector<std::optional<Alphabet>> alphabets_;
+  std::vector<std::optional<SymbolIndex>> indices_;
+  NumberFormat format_;
+};
+
+}  // namespace trellis::detail
