@@ -1,0 +1,136 @@
+#include <trellis/semirings/n_best.hpp>
+#include <trellis/semirings/queries.hpp>
+
+#include "commands.hpp"
+#include "infer_report.hpp"
+#include "limits.hpp"
+#include "paths.hpp"
+#include "step_table.hpp"
+
+namespace trellis::cli {
+namespace {
+
+void print_inference_json(const Input& input, std::size_t paths) {
+  const Posteriors<double> smoothed = posteriors(input.batch, Counts::per_sequence);
+  const std::vector<std::optional<double>> entropies = entropy(input.batch);
+  const auto write_sequence = [&](Json& json, std::size_t index) {
+    json.field("log_likelihood", smoothed.log_likelihood[index]);
+    if (!entropies[index]) return json.field("impossible_at", impossible_at(input.batch[index]));
+
+    const std::vector<RankedPath> best = n_best(input.batch[index], paths);
+    write_path(json.key("viterbi"), best[0], best[0].posterior_probability);
+    json.key("n_best").array([&] {
+      for (const RankedPath& path : best) write_path(json, path, path.posterior_probability);
+    });
+    json.field("entropy", entropies[index]);
+    const StepRange steps = input.batch.sequences()[index];
+    json.key("posterior").rows(smoothed.probabilities, steps.first, steps.end);
+    json.field("transition_counts", smoothed.counts[index].transitions);
+    json.field("occupancy", smoothed.counts[index].occupancy);
+  };
+  print_json([&](Json& json) {
+    write_sequences(json, input, [&](std::size_t index) { write_sequence(json, index); });
+  });
+}
+
+void write_steps(const std::string& file, const Input& input, const std::vector<Path>& paths) {
+  const Table<double> smoothed = posteriors(input.batch).probabilities;
+  const std::vector<State> likeliest = most_probable_states(smoothed);
+  const CsvNames states(input.model.state_names());
+
+  StepTable table(file, input.data);
+  table.headers("", {"viterbi", "posterior_decoding"});
+  table.headers("smoothed_", input.model.state_names());
+  table.headers("filtered_", input.model.state_names());
+  table.end_row();
+  for (std::size_t index = 0; index < input.batch.size(); ++index) {
+    const StepRange steps = input.batch.sequences()[index];
+    const bool is_possible = !paths[index].states.empty();
+    const Table<double> online = is_possible ? filtered(input.batch[index]) : Table<double>();
+    for (std::size_t step = 0; step < steps.length(); ++step) {
+      table.start_row(index, steps.first, step);
+      if (is_possible) {
+        table.name(states, paths[index].states[step]);
+        table.name(states, likeliest[steps.first + step]);
+        table.numbers(smoothed.row(steps.first + step));
+        table.numbers(online.row(step));
+      } else {
+        table.missing(2 + (2 * input.model.states()));
+      }
+      table.end_row();
+    }
+  }
+  table.close();
+}
+
+void write_segments(const std::string& file, const Input& input, const std::vector<Path>& paths) {
+  const CsvNames states(input.model.state_names());
+  StepTable table(file, input.data);
+  table.headers("", {"length", "state"});
+  table.end_row();
+  for (std::size_t index = 0; index < paths.size(); ++index) {
+    for (const StepRange run : segments(paths[index].states)) {
+      table.start_row(index, input.batch.sequences()[index].first, run.first);
+      table.count(run.length());
+      table.name(states, paths[index].states[run.first]);
+      table.end_row();
+    }
+  }
+  table.close();
+}
+
+class Infer : public Command {
+ public:
+  Description describe() const override {
+    return {"infer", "Likelihood, Viterbi path, best paths, expected counts and entropy",
+            R"(Steps count from 0 and logarithms are natural.
+
+Examples:
+  trellis infer model.json data.csv
+  trellis infer model.json data.csv --column flow --table steps.csv
+  trellis infer model.json - --n-best 10 --json < data.csv)"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.whole({"--n-best", "N", "How many of the best paths to find"}, n_best_,
+                    {1, most_paths});
+    declare_json(arguments, json_);
+    declare_table(arguments, table_, "each step's decoded states and probabilities");
+    arguments.text({"--segments", "FILE", "Likewise for the runs of one state in the Viterbi path"},
+                   segments_);
+    arguments.whole(
+        {"--rows", "N", "The most segments, sequences or states that the summary lists"}, rows_,
+        {1});
+    files_.declare(arguments);
+  }
+
+  void run() override {
+    const bool summarises = check_outputs(json_, {table_, segments_}, {files_.model, files_.data});
+    const Input input(files_);
+    require_memory(bytes_of<double>(input.data.series().rows(), input.model.states()),
+                   "the table of posterior probabilities");
+    require_memory(bytes_of<State>(n_best_, std::ranges::max(input.data.lengths())),
+                   fmt::format("--n-best {}", n_best_));
+    if (!table_.empty() || !segments_.empty()) {
+      const std::vector<Path> paths = viterbi(input.batch);
+      if (!table_.empty()) write_steps(table_, input, paths);
+      if (!segments_.empty()) write_segments(segments_, input, paths);
+    }
+    if (json_) print_inference_json(input, n_best_);
+    if (summarises) print_inference(input, n_best_, rows_);
+  }
+
+ private:
+  Input::Paths files_;
+  std::size_t n_best_ = 3;
+  std::size_t rows_ = 10;
+  bool json_ = false;
+  std::string table_;
+  std::string segments_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> infer_command() { return std::make_unique<Infer>(); }
+
+}  // namespace trellis::cli

@@ -1,0 +1,152 @@
+#include "input.hpp"
+
+#include <trellis/isa.hpp>
+#include <trellis/models/model_file.hpp>
+#include <trellis/semirings/queries.hpp>
+
+#include "output.hpp"
+#include "text.hpp"
+
+namespace trellis::cli {
+
+void declare_model(Arguments& arguments, std::string& path) {
+  arguments.text({"MODEL", "", "A model file (JSON)"}, path);
+}
+
+void declare_data(Arguments& arguments, std::string& path) {
+  arguments.text({"DATA", "", "A table with one row for each step, or - for standard input"}, path);
+}
+
+void declare_seed(Arguments& arguments, std::uint64_t& seed) {
+  arguments.whole({"--seed", "S", "Seeds the random draws"}, seed);
+}
+
+void declare_json(Arguments& arguments, bool& json) {
+  arguments.flag("--json", "Print everything as one JSON object", json);
+}
+
+void declare_table(Arguments& arguments, std::string& path, std::string_view content) {
+  arguments.text({"--table", "FILE",
+                  fmt::format("Write {} as CSV; - prints that instead of the summary", content)},
+                 path);
+}
+
+void declare_format(Arguments& arguments, Format& format) {
+  arguments.choice({"--format", "NAME", "How to print the table"}, format,
+                   {{"text", Format::text},
+                    {"markdown", Format::markdown},
+                    {"latex", Format::latex},
+                    {"csv", Format::csv},
+                    {"json", Format::json}});
+  arguments.flag("--json", "The same as --format json", [&] { format = Format::json; });
+  arguments.exclusive("--json", {"--format"});
+}
+
+void declare_data_options(Arguments& arguments, DataOptions& options) {
+  arguments.group("Reading the data");
+  arguments.texts({"--column", "NAME", "Take this column, by name or number, as the observation"},
+                  options.columns);
+  arguments.texts({"--covariate", "NAME", "Take this column as a covariate"}, options.covariates);
+  arguments.text({"--sequence-column", "NAME",
+                  "The column that names the sequences, if it is not "
+                  "called sequence"},
+                 options.sequence_column);
+  arguments.choice(
+      {"--delimiter", "NAME", "What separates the cells"}, options.delimiter,
+      {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"space", ' '}, {"bar", '|'}});
+  arguments.choice({"--decimal", "MARK", "The decimal mark; the other may separate thousands"},
+                   options.decimal_mark, {{"point", '.'}, {"comma", ','}});
+  arguments.flag("--header", "The first row names the columns", [&] { options.header = true; });
+  arguments.flag("--no-header", "The first row is data", [&] { options.header = false; });
+  arguments.exclusive("--header", {"--no-header"});
+  arguments.whole({"--skip", "N", "Ignore the first N lines"}, options.skip);
+  arguments.choice(
+      {"--empty-rows", "AS", "Read an empty row as a step, nothing or the end of a sequence"},
+      options.empty_rows,
+      {{"missing", EmptyRows::keep}, {"skip", EmptyRows::skip}, {"split", EmptyRows::split}});
+}
+
+Hmm read_model(const std::string& path) {
+  Hmm model = load_model(path);
+  for (const std::string& warning : model.warnings()) warn(fmt::format("{}: {}", path, warning));
+  return model;
+}
+
+DataFile read_data(const std::string& path, const Hmm& model, const DataOptions& options) {
+  DataFile data = load_data(path, model, options);
+  warn(data.warnings());
+  return data;
+}
+
+std::size_t covariate_count(const Hmm& model) {
+  return model.emission().covariates() + model.covariates().centre.size();
+}
+
+Series read_covariates(const std::string& path, const Hmm& model, std::string_view option) {
+  const std::size_t count = covariate_count(model);
+  require(path.empty() == (count == 0),
+          fmt::format("the model has {}, so {} {}", counted(count, "covariate"), option,
+                      count == 0 ? "does not apply" : "is required"));
+  if (count == 0) return {};
+  const DataFile data = load_data(path, {.alphabets = std::vector<std::optional<Alphabet>>(count)});
+  warn(data.warnings());
+  return data.series();
+}
+
+std::string outline(const Hmm& model) {
+  return fmt::format("{}, {} emission", counted(model.states(), "state"), model.emission().name());
+}
+
+std::string extent(const DataFile& data) {
+  return counted(data.lengths().size(), "sequence") + ", " + counted(data.series().rows(), "step");
+}
+
+void Input::Paths::declare(Arguments& arguments) {
+  declare_model(arguments, model);
+  declare_data(arguments, data);
+  declare_data_options(arguments, options);
+}
+
+Input::Input(const Paths& paths)
+    : model(read_model(paths.model)),
+      data(read_data(paths.data, model, paths.options)),
+      batch(model.batch(data.sequences())) {}
+
+Input::Input(Hmm hmm, DataFile file)
+    : model(std::move(hmm)), data(std::move(file)), batch(model.batch(data.sequences())) {}
+
+Series Input::series(std::size_t sequence) const {
+  const StepRange steps = batch.sequences()[sequence];
+  return data.series().some_rows(steps.first, steps.length());
+}
+
+std::string Input::summary() const {
+  return fmt::format("{}; {}; running on {}", outline(model), extent(data),
+                     isa_name(dispatched_isa()));
+}
+
+void Input::require_possible() const {
+  const std::vector<double> log_likelihoods = log_likelihood(batch);
+  const auto found = std::ranges::find(log_likelihoods, -infinity<double>);
+  if (found == log_likelihoods.end()) return;
+  const std::size_t index = found - log_likelihoods.begin();
+  const std::size_t step = *impossible_at(batch[index]);
+  throw InvalidInput("{}: sequence \"{}\" is impossible under the model from step {}",
+                     data.place(batch.sequences()[index].first + step),
+                     data.sequence_names()[index], step);
+}
+
+void write_sequences(Json& json, const Input& input,
+                     const std::function<void(std::size_t)>& fields) {
+  json.field("states", input.model.state_names());
+  json.key("sequences").array([&] {
+    for (std::size_t index = 0; index < input.batch.size(); ++index) {
+      json.object([&] {
+        json.field("name", input.data.sequence_names()[index]);
+        fields(index);
+      });
+    }
+  });
+}
+
+}  // namespace trellis::cli

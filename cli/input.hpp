@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <trellis/models/data_file.hpp>
+#include <trellis/models/hmm.hpp>
+
+#include "arguments.hpp"
+#include "grid.hpp"
+#include "json.hpp"
+
+namespace trellis::cli {
+
+void declare_model(Arguments& arguments, std::string& path);
+void declare_data(Arguments& arguments, std::string& path);
+void declare_seed(Arguments& arguments, std::uint64_t& seed);
+void declare_json(Arguments& arguments, bool& json);
+/// `--table FILE`, which writes `content`.
+void declare_table(Arguments& arguments, std::string& path, std::string_view content);
+/// `--format NAME`, and `--json` for short.
+void declare_format(Arguments& arguments, Format& format);
+
+/// The options that say how to read a table, as the last group of the help.
+void declare_data_options(Arguments& arguments, DataOptions& options);
+
+/// These print any warnings.
+Hmm read_model(const std::string& path);
+DataFile read_data(const std::string& path, const Hmm& model, const DataOptions& options);
+
+/// Of the emission and the transitions together.
+std::size_t covariate_count(const Hmm& model);
+/// A table that holds only a model's covariates, from the named option; empty if it has none.
+Series read_covariates(const std::string& path, const Hmm& model, std::string_view option);
+
+/// "2 states, gaussian emission" and "1 sequence, 100 steps".
+std::string outline(const Hmm& model);
+std::string extent(const DataFile& data);
+
+/// A model and data for it, from the arguments MODEL and DATA.
+struct Input {
+  struct Paths {
+    std::string model;
+    std::string data;
+    DataOptions options;
+
+    /// After the command's own options, as it ends the help.
+    void declare(Arguments& arguments);
+  };
+
+  explicit Input(const Paths& paths);
+  Input(Hmm hmm, DataFile file);
+
+  Series series(std::size_t sequence) const;
+
+  /// The model, the data and the instruction set, on one line.
+  std::string summary() const;
+
+  /// Throws InvalidInput, with the line, if a sequence is impossible under the model.
+  void require_possible() const;
+
+  Hmm model;
+  DataFile data;
+  Batch<HmmChain> batch;
+};
+
+/// Writes "states" and "sequences". `fields(index)` writes what follows a sequence's name.
+void write_sequences(Json& json, const Input& input,
+                     const std::function<void(std::size_t)>& fields);
+
+}  // namespace trellis::cli

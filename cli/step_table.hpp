@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <trellis/models/data_file.hpp>
+
+#include "csv.hpp"
+
+namespace trellis::cli {
+
+/// A CSV table whose rows start with the sequence, the step, and the data's own date or index.
+class StepTable : public Csv {
+ public:
+  /// Writes the start of the header.
+  StepTable(const std::string& path, const DataFile& data)
+      : Csv(path), data_(data), sequence_names_(data.sequence_names()) {
+    text("sequence");
+    text("step");
+    if (const auto time = data.time_name()) {
+      text(*time == "step" ? "data_step" : *time);
+      has_time_ = true;
+    }
+  }
+
+  /// `first` is where the sequence starts in the data.
+  void start_row(std::size_t sequence, std::size_t first, std::size_t step) {
+    name(sequence_names_, sequence);
+    count(step);
+    if (has_time_) text(data_.time(first + step));
+  }
+
+ private:
+  const DataFile& data_;
+  CsvNames sequence_names_;
+  bool has_time_ = false;
+};
+
+}  // namespace trellis::cli

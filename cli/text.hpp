@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace trellis::cli {
+
+/// Text from a user's file that stays text: on a terminal, in a spreadsheet, and so on.
+std::string printable(std::string_view text);
+std::string csv_text(std::string_view text);
+std::string json_text(std::string_view text);
+std::string markdown_text(std::string_view text);
+std::string latex_text(std::string_view text);
+
+/// Numbers for people: four decimals, or four digits and an exponent if that would say too little.
+std::string decimal(double value);
+/// Six significant digits, for numbers in the user's own units.
+std::string significant(double value);
+std::string percent(double share);
+
+/// The first few, with commas between them.
+std::string listed(const std::vector<std::string>& items);
+
+/// "1 step", "2 steps".
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace trellis::cli

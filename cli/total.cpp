@@ -1,0 +1,130 @@
+#include <trellis/semirings/catalogue.hpp>
+
+#include "commands.hpp"
+#include "grid.hpp"
+#include "input.hpp"
+#include "limits.hpp"
+#include "paths.hpp"
+
+namespace trellis::cli {
+namespace {
+
+void write_figure(Json& json, const auto& figure) { json.value(figure); }
+
+void write_figure(Json& json, const std::vector<Path>& paths) {
+  json.array([&] {
+    for (const Path& path : paths) write_path(json, path, std::nullopt);
+  });
+}
+
+/// The lines that show a figure to people.
+struct FigureLines {
+  const std::vector<std::string>& state_names;
+  std::size_t most_lines;
+
+  using Lines = std::vector<std::string>;
+
+  Lines operator()(bool truth) const { return {truth ? "true" : "false"}; }
+  Lines operator()(double number) const { return {fmt::format("{:.10g}", number)}; }
+  Lines operator()(const std::string& digits) const {
+    if (digits.size() <= 100) return {digits};
+    return {
+        fmt::format("{}... ({} digits; --json has them all)", digits.substr(0, 40), digits.size())};
+  }
+  Lines operator()(const std::vector<double>& numbers) const {
+    return first_lines(numbers.size(), [&](std::size_t index) {
+      return fmt::format("[{}] {:.10g}", index, numbers[index]);
+    });
+  }
+  Lines operator()(const std::vector<Path>& paths) const {
+    return first_lines(paths.size(), [&](std::size_t index) {
+      return decimal(paths[index].log_probability) + "  " +
+             outline(paths[index].states, state_names);
+    });
+  }
+
+  Lines first_lines(std::size_t count, const std::function<std::string(std::size_t)>& line) const {
+    Lines lines;
+    while (lines.size() < std::min(count, most_lines)) lines.push_back(line(lines.size()));
+    if (count > most_lines) lines.push_back(fmt::format("... and {} more", count - most_lines));
+    return count == 0 ? Lines{"none"} : lines;
+  }
+};
+
+class Total : public Command {
+ public:
+  Description describe() const override {
+    std::string epilogue = "Semirings:\n";
+    for (const CatalogueEntry& entry : catalogue()) {
+      epilogue += fmt::format("  {:<28}{}\n", entry.name, entry.summary);
+    }
+    return {"total", "The total over all paths in a semiring of your choice", epilogue + R"(
+Examples:
+  trellis total model.json data.csv --semiring log_sum_exp
+  trellis total model.json data.csv --semiring k_best --k 3 --json)"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.option({"--semiring", "NAME", "One of those below"}, [this](const std::string& name) {
+      std::vector<std::string_view> names;
+      for (const CatalogueEntry& entry : catalogue()) names.push_back(entry.name);
+      semiring_ = names[parse_choice(name, names)];
+    });
+    arguments.required("--semiring");
+    arguments.whole({"-k,--k", "K", "How many paths k_best keeps"}, options_.k, {1, most_k});
+    arguments.real({"--temperature", "T", "Of the tempered semiring"}, options_.temperature, {0});
+    declare_json(arguments, json_);
+    arguments.whole({"--rows", "N", "The most sequences, or entries of a value, to list"}, rows_,
+                    {1});
+    files_.declare(arguments);
+  }
+
+  void run() override {
+    const Input input(files_);
+    if (semiring_ == "k_best") {
+      require_memory(bytes_of<State>(options_.k, input.data.series().rows()),
+                     fmt::format("--k {}", options_.k));
+    }
+    const std::vector<Figure> figures = named_total(semiring_, input.batch, options_);
+    json_ ? print_as_json(input, figures) : print_for_people(input, figures);
+  }
+
+ private:
+  void print_as_json(const Input& input, const std::vector<Figure>& figures) const {
+    print_json([&](Json& json) {
+      json.field("semiring", semiring_);
+      write_sequences(json, input, [&](std::size_t index) {
+        std::visit([&](const auto& figure) { write_figure(json.key("value"), figure); },
+                   figures[index]);
+      });
+    });
+  }
+
+  void print_for_people(const Input& input, const std::vector<Figure>& figures) const {
+    Grid grid({"sequence", semiring_});
+    const std::size_t shown = std::min(rows_, figures.size());
+    for (std::size_t index = 0; index < shown; ++index) {
+      std::string name = input.data.sequence_names()[index];
+      for (const std::string& line :
+           std::visit(FigureLines{input.model.state_names(), rows_}, figures[index])) {
+        grid.add({std::exchange(name, ""), line});
+      }
+    }
+    Output output;
+    output.print("{}\n\n", input.summary());
+    grid.print(output, figures.size() - shown);
+    output.close();
+  }
+
+  Input::Paths files_;
+  std::string semiring_;
+  TotalOptions options_;
+  std::size_t rows_ = 10;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> total_command() { return std::make_unique<Total>(); }
+
+}  // namespace trellis::cli
