@@ -9,6 +9,7 @@
 #include <trellis/messages.hpp>
 #include <trellis/models/families.hpp>
 #include <trellis/models/hmm.hpp>
+#include <trellis/models/model_file.hpp>
 #include <trellis/semirings/entropy.hpp>
 #include <trellis/semirings/expectation.hpp>
 #include <trellis/semirings/k_best.hpp>
