@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
-  target_compile_options(bench_${name} PRIVATE -march=native)
+  target_compile_options(bench_${name} PRIVATE -O3 -march=native)
   target_link_libraries(bench_${name} PRIVATE
     trellis_internal trellis::trellis benchmark::benchmark)
   add_dependencies(benchmarks bench_${name})

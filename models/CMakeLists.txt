@@ -41,7 +41,7 @@ set_target_properties(trellis_models PROPERTIES OUTPUT_NAME trellis VERSION ${PR
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(NOT APPLE)
   target_link_options(trellis_models PRIVATE
-    LINKER:--version-script=${PROJECT_SOURCE_DIR}/.cmake/exports.map)
+    LINKER:-Bsymbolic-functions LINKER:--version-script=${PROJECT_SOURCE_DIR}/.cmake/exports.map)
 endif()
 trellis_publish_headers(models)
 trellis_export(models)

@@ -77,8 +77,8 @@ template <class S, class N>
 concept RebindsItself = requires(const S& semiring) { semiring.template rebind<N>(); };
 
 template <class S, class N>
-concept RebindsByFields = (std::is_aggregate_v<S> || std::is_empty_v<S>) &&
-                          requires { typename WithNumber<S, N>::Type; };
+concept RebindsByFields =
+    (std::is_aggregate_v<S> || std::is_empty_v<S>) && requires { typename WithNumber<S, N>::Type; };
 
 template <class S>
 concept DeclinesLanes = requires { requires !S::vectorise; };

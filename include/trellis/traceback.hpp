@@ -28,6 +28,8 @@ template <class L>
 class TracebackPass {
   using S = typename L::Ring;
   using Value = typename L::Value;
+  using N = typename L::N;
+  using Pack = typename L::Pack;
 
  public:
   static constexpr bool looks_ahead = true;
@@ -35,6 +37,7 @@ class TracebackPass {
   TracebackPass(const S& semiring, const Source<typename L::Real>& source,
                 std::vector<Traced<S>>& paths)
       : semiring_(semiring),
+        packed_(rebind<N>(semiring)),
         sweep_(semiring, source),
         incoming_(semiring, source, Direction::forward, 1),
         paths_(paths) {}
@@ -53,21 +56,79 @@ class TracebackPass {
     return trace_[(offset * L::sequences) + lane];
   }
 
-  /// The lanes take turns, as each must wait for its own last answer.
   void trace(Group group) {
     const std::size_t length = longest(group);
     make_room(trace_, length * L::sequences);
-    for (std::size_t offset = length; offset-- > 0;) {
-      if (offset + 1 < length) incoming_.load(group[0].swept.first + offset, group[0].whole.first);
-      for (std::size_t lane = 0; lane < group.size(); ++lane) {
-        const std::size_t steps = group[lane].swept.length();
-        if (offset + 1 < steps) {
-          traced(offset, lane) = predecessor(offset, lane, traced(offset + 1, lane));
-        } else if (offset + 1 == steps) {
-          const auto ending = sweep_.closing().at(group[lane]);
-          traced(offset, lane) = selected(offset, lane, ending, [](std::size_t i) { return i; });
-        }
+    std::size_t offset = length - 1;
+    std::fill_n(&traced(offset, 0), L::sequences, 0);
+    for (std::size_t end = start_traces(group, offset); offset-- > 0;) {
+      incoming_.load(group[0].swept.first + offset, group[0].whole.first);
+      if constexpr (L::sequences > 1) {
+        step_back_together(offset);
+        if (offset + 1 == end) end = start_traces(group, offset);
+      } else {
+        offset = step_back_while_staying(offset);
       }
+    }
+  }
+
+  /// Picks the last state of the windows that end here, and returns the next shorter length.
+  std::size_t start_traces(Group group, std::size_t offset) {
+    std::size_t next = 0;
+    for (std::size_t lane = 0; lane < group.size(); ++lane) {
+      const std::size_t length = group[lane].swept.length();
+      if (length <= offset) next = std::max(next, length);
+      if (length != offset + 1) continue;
+      const auto ending = sweep_.closing().at(group[lane]);
+      traced(offset, lane) = selected(offset, lane, ending, [](std::size_t i) { return i; });
+    }
+    return next;
+  }
+
+  /// Returns the last offset traced. As a loop over a run, a step need not wait for the one before.
+  std::size_t step_back_while_staying(std::size_t offset) {
+    const State state = traced(offset + 1, 0);
+    const bool constant = incoming_.constant();
+    while ((traced(offset, 0) = predecessor(offset, 0, state)) == state && constant && offset > 0) {
+      --offset;
+    }
+    return offset;
+  }
+
+  /// `selected` in every lane at once, where the transitions are dense enough to gather.
+  void step_back_together(std::size_t offset) {
+    const std::size_t states = incoming_.output_packs();
+    if (columns_.empty() && 8 * incoming_.arcs().size() >= states * states) fill_columns(states);
+    State* const choices = &traced(offset, 0);
+    const State* const next = &traced(offset + 1, 0);
+    if (columns_.empty()) {
+      for (std::size_t lane = 0; lane < L::sequences; ++lane)
+        choices[lane] = predecessor(offset, lane, next[lane]);
+      return;
+    }
+    std::array<const Value*, L::sequences> columns;
+#pragma GCC unroll 16
+    for (std::size_t lane = 0; lane < L::sequences; ++lane)
+      columns[lane] = &columns_[next[lane] * states];
+    const Pack* const row = sweep_.row(offset);
+    Pack best = packed_.zero();
+    N choice = 0;
+    N state = 0;
+    for (std::size_t i = 0; i < states; ++i, state += 1) {
+      const Pack better = packed_.plus(best, packed_.times(row[i], gather<N, Pack>(columns, i)));
+      choice = select(same_lanes<N>(better, best), choice, state);
+      best = better;
+    }
+    const auto chosen = fields_of<typename L::Real>(choice);
+    for (std::size_t lane = 0; lane < L::sequences; ++lane)
+      choices[lane] = static_cast<int>(chosen[lane]);
+  }
+
+  [[gnu::noinline]] void fill_columns(std::size_t states) {
+    columns_.assign(states * states, semiring_.zero());
+    const auto arcs = incoming_.arcs();
+    for (std::size_t i = 0; i < arcs.size(); ++i) {
+      columns_[(arcs[i].to * states) + arcs[i].from] = incoming_.weight_of(i);
     }
   }
 
@@ -114,8 +175,10 @@ class TracebackPass {
   }
 
   S semiring_;
+  typename L::PackRing packed_;
   KeptSweep<L> sweep_;
   Transitions<SingleLayout<S, Isa::scalar>> incoming_;
+  Buffer<Value> columns_;  ///< The transitions, to by from.
   std::vector<Traced<S>>& paths_;
   Buffer<State> trace_;
   State expected_ = 0;

@@ -148,19 +148,19 @@ class PosteriorPass {
     const auto& probabilities = output_.posteriors.probabilities;
     if (window.is_first_piece()) {
       pending_moves_ = moves;
-      pending_occupancy_.assign(states_, 0);
     } else {
       add(pending_moves_.entries(), moves.entries());
-    }
-    for (std::size_t step = window.kept.first; step < window.kept.end; ++step) {
-      add(pending_occupancy_, probabilities.row(step));
     }
     if (!window.is_last_piece()) return;
     auto& counts =
         output_.posteriors.counts[output_.counts == Counts::pooled ? 0 : window.sequence];
     add(counts.initial, probabilities.row(window.whole.first));
     add(counts.transitions.entries(), pending_moves_.entries());
-    add(counts.occupancy, pending_occupancy_);
+    // Every visit but the last is followed by a move.
+    add(counts.occupancy, probabilities.row(window.whole.end - 1));
+    for (std::size_t from = 0; from < states_; ++from) {
+      for (const double count : pending_moves_.row(from)) counts.occupancy[from] += count;
+    }
   }
 
   const Source<Real>& source_;
@@ -177,7 +177,6 @@ class PosteriorPass {
   std::vector<Real> arc_shares_;
   std::vector<Table<double>> moves_;
   Table<double> pending_moves_;
-  std::vector<double> pending_occupancy_;
 };
 
 template <std::floating_point Real>

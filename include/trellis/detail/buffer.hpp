@@ -41,12 +41,17 @@ struct TableAllocator {
 template <class T>
 using Buffer = boost::container::vector<T, TableAllocator<T>>;
 
-/// Makes room for entries that are about to be overwritten.
 template <class T>
-void make_room(Buffer<T>& buffer, std::size_t size) {
-  if (size == buffer.size()) return;
+[[gnu::noinline]] void resize_for_overwrite(Buffer<T>& buffer, std::size_t size) {
   if (size > buffer.capacity()) buffer.clear();
   buffer.resize(size, boost::container::default_init);
+}
+
+/// Makes room for entries that are about to be overwritten. Cheap enough for every step.
+template <class T>
+[[gnu::always_inline]] inline void make_room(Buffer<T>& buffer, std::size_t size) {
+  if (size != buffer.size()) [[unlikely]]
+    resize_for_overwrite(buffer, size);
 }
 
 }  // namespace trellis::detail

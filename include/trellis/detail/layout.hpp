@@ -13,6 +13,17 @@
 
 namespace trellis::detail {
 
+/// The values of a semiring's linear stand-in. Without one, a placeholder that is never used.
+template <class S>
+struct LinearValue {
+  using Type = char;
+};
+
+template <Linearisable S>
+struct LinearValue<S> {
+  using Type = ValueOf<decltype(std::declval<const S&>().linear())>;
+};
+
 /// What the lanes of a register hold: neighbouring states of one sequence, or the same state of
 /// several sequences.
 enum class Across : std::uint8_t { states, sequences };
@@ -34,10 +45,13 @@ struct Layout {
   static constexpr std::size_t sequences = across == Across::sequences ? width : 1;
   static constexpr std::size_t states_per_pack = width / sequences;
 
-  /// How many packs the kernel keeps in registers.
-  static constexpr std::size_t block =
-      std::is_trivially_copyable_v<Value> && sizeof(Value) <= 4 * sizeof(Real) ? (width > 1 ? 8 : 4)
-                                                                               : 1;
+  /// How many packs of sums the kernel keeps in registers.
+  static constexpr std::size_t block = [] {
+    const std::size_t registers = isa == Isa::avx512 ? 16 : (isa == Isa::scalar ? 4 : 8);
+    using Sum = std::conditional_t<Linearisable<S>, typename LinearValue<S>::Type, Value>;
+    const std::size_t fitting = Flat<Sum, Real> ? registers * sizeof(Real) / sizeof(Sum) : 1;
+    return std::bit_floor(std::clamp<std::size_t>(fitting, 1, 8));
+  }();
 
   static constexpr std::size_t packs(std::size_t states) {
     return (states + states_per_pack - 1) / states_per_pack;

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstring>
+#include <numeric>
 #include <trellis/lanes.hpp>
 #include <trellis/rebind.hpp>
 
@@ -78,6 +79,33 @@ template <std::floating_point Real, Isa isa, class Pack>
     registers[i] = select(condition, registers[i], others[i]);
   }
   return std::bit_cast<Pack>(registers);
+}
+
+/// A pack with `values[lane][index]` in each lane.
+template <Number N, class Pack, class Value>
+[[gnu::always_inline]] inline Pack gather(const std::array<const Value*, width_of<N>>& values,
+                                          std::size_t index) {
+  static constexpr auto lanes = [] {
+    std::array<Scalar<N>, width_of<N>> numbers{};
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }();
+  Pack pack = broadcast<N, Pack>(values[0][index]);
+#pragma GCC unroll 16
+  for (std::size_t lane = 1; lane < values.size(); ++lane) {
+    pack = blend(load<N>(lanes.data()) == lane, broadcast<N, Pack>(values[lane][index]), pack);
+  }
+  return pack;
+}
+
+/// The lanes in which two packs are equal.
+template <Number N, class Pack>
+[[gnu::always_inline]] inline auto same_lanes(const Pack& a, const Pack& b) {
+  const auto left = fields_of<N>(a);
+  const auto right = fields_of<N>(b);
+  auto same = left[0] == right[0];
+  for (std::size_t i = 1; i < left.size(); ++i) same = same && left[i] == right[i];
+  return same;
 }
 
 /// Equality, which a flat value need not define.

@@ -16,6 +16,10 @@ namespace trellis::detail {
 template <std::floating_point Real>
 inline constexpr int level_range = std::numeric_limits<Real>::max_exponent / 4;
 
+/// Every message is rescaled this often, so that lanes seldom stray one at a time.
+template <std::floating_point Real>
+inline constexpr int rescale_period = level_range<Real> / 4;
+
 /// Above this, terms lost to underflow cannot have changed a sum.
 template <std::floating_point Real>
 inline constexpr Real safe_sum =
@@ -67,9 +71,8 @@ class Recurrence {
     forget_scale(sequence);
   }
 
-  void transit(const Matrix& matrix) {
+  [[gnu::always_inline]] void transit(const Matrix& matrix) {
     make_room(arriving_, matrix.output_packs());
-    if constexpr (Linearisable<S>) lower_message();
     for (const Panel& panel : matrix.pattern().panels) {
       with_width<L::block>(panel.width, [&]<std::size_t width>() {
         if constexpr (Linearisable<S>) {
@@ -86,13 +89,14 @@ class Recurrence {
 
   /// `unary(index)` is a pack of lifted factors, and `offset` counts the steps of the sweep.
   template <class Unary>
-  void absorb(Unary unary, std::size_t offset) {
+  [[gnu::always_inline]] void absorb(Unary unary, std::size_t offset) {
     make_room(message_, arriving_.size());
+    if constexpr (Linearisable<S>) make_room(linear_message_, arriving_.size());
     const N peak = combine(unary);
     if constexpr (Rescalable<S>) {
-      constexpr std::size_t period = level_range<Real> / 4;
-      if (offset % period == period - 1 || strays(peak))
-        rescale(unary, peak, offset % period == period - 1);
+      const bool due = (offset + 1) % rescale_period<Real> == 0;
+      if (due || strays(peak)) [[unlikely]]
+        rescale(unary, peak, due);
       // Adding small scales straight to a large one would round away their last digits.
       if (offset % 1024 == 1023) {
         settled_scale_ = packed_.times(settled_scale_, std::exchange(recent_scale_, packed_.one()));
@@ -124,12 +128,6 @@ class Recurrence {
         [=](std::size_t i, std::size_t column) -> decltype(auto) {
           return broadcast<N, P>(block[(i * stride) + column]);
         });
-  }
-
-  void lower_message() {
-    make_room(linear_message_, message_.size());
-    LinearPack* linear = linear_message_.data();
-    for (const Pack& pack : message()) *linear++ = packed_.lower(pack, N(0));
   }
 
   template <std::size_t width>
@@ -167,11 +165,13 @@ class Recurrence {
   [[gnu::always_inline]] N combine(Unary unary) {
     const std::span<const Pack> arriving = this->arriving();
     Pack* const message = message_.data();
+    [[maybe_unused]] LinearPack* const linear = linear_message_.data();
     N peak = -infinity<Real>;
     for (std::size_t i = 0; i < arriving.size(); ++i) {
       const Pack& factor = unary(i);
       Pack next = packed_.times(flipped ? factor : arriving[i], flipped ? arriving[i] : factor);
       if constexpr (Rescalable<S>) peak = max(peak, N(packed_.level(next)));
+      if constexpr (Linearisable<S>) linear[i] = packed_.lower(next, N(0));
       message[i] = std::move(next);
     }
     return peak;
@@ -197,7 +197,10 @@ class Recurrence {
     if (!any(wanted)) return;
     const Pack divisor =
         take_scale(wanted, leader([&](std::size_t i) { return message_[i]; }, peak));
-    for (Pack& pack : message_) pack = packed_.divide(pack, divisor);
+    for (std::size_t i = 0; i < message_.size(); ++i) {
+      message_[i] = packed_.divide(message_[i], divisor);
+      if constexpr (Linearisable<S>) linear_message_[i] = packed_.lower(message_[i], N(0));
+    }
   }
 
   /// For each sequence, the entry of `row` at a state where the message has the level `peak`.

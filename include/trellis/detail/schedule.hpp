@@ -22,9 +22,10 @@ struct Cutting {
 
 /// Runs a long sequence as overlapping pieces. Each starts from nothing, on the bet that the chain
 /// forgets its start within `memory` steps. The first pieces are short, to lose that bet cheaply,
-/// and the rest get twice the margin. Returns false at the first seam that fails.
-inline bool run_pieces(const Window& sequence, Cutting cutting, std::size_t memory,
-                       const RunGroup& run) {
+/// and the rest get twice the margin. Returns how many steps it ran up to the first seam that
+/// failed, or nothing if they all held.
+inline std::optional<std::size_t> run_pieces(const Window& sequence, Cutting cutting,
+                                             std::size_t memory, const RunGroup& run) {
   const auto divide_up = [](std::size_t a, std::size_t b) { return (a + b - 1) / b; };
   const StepRange whole = sequence.whole;
   std::vector<Window> group;
@@ -38,21 +39,25 @@ inline bool run_pieces(const Window& sequence, Cutting cutting, std::size_t memo
       group.push_back({sequence.sequence, whole, swept, kept});
       at = kept.end;
     }
-    if (!run(group)) return false;
+    if (!run(group)) return at - whole.first;
     margin = 2 * memory;
     // A pass that looks ahead keeps its messages, which should stay in the cache.
     const std::size_t share = divide_up(whole.end - at, cutting.lanes);
     const std::size_t rounds = divide_up(share, margin * (cutting.looks_ahead ? 16 : 64));
     length = divide_up(share, std::max<std::size_t>(rounds, 1));
   }
-  return true;
+  return std::nullopt;
 }
 
-/// Tries ever longer margins while they are small beside the sequence.
+/// Tries ever longer margins, while they and the work lost so far are small beside the sequence.
 inline bool run_cut(const Window& sequence, Cutting cutting, const RunGroup& run) {
-  for (std::size_t memory = 16; 12 * cutting.lanes * memory <= sequence.whole.length();
+  const std::size_t length = sequence.whole.length();
+  std::size_t lost = 0;
+  for (std::size_t memory = 16; 12 * cutting.lanes * memory <= length && lost <= length;
        memory *= 2) {
-    if (run_pieces(sequence, cutting, memory, run)) return true;
+    const auto failure = run_pieces(sequence, cutting, memory, run);
+    if (!failure) return true;
+    lost += *failure;
   }
   return false;
 }

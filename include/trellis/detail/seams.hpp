@@ -45,8 +45,9 @@ std::optional<ValueOf<S>> proportion(const S& semiring, const Buffer<ValueOf<S>>
   const auto level = [&](const ValueOf<S>& value) -> Real { return semiring.level(value); };
   const auto is_zero = [&](const ValueOf<S>& value) { return level(value) == -infinity<Real>; };
   const auto close = [](Real x, Real y) {
-    constexpr Real rounding = 8 * std::numeric_limits<Real>::epsilon();
-    return abs(x - y) <= rounding * (level_range<Real> + min(abs(x), abs(y)));
+    // Rounding builds up over the steps between rescales, on numbers as large as the range.
+    constexpr Real noise = level_range<Real> * rescale_period<Real>;
+    return abs(x - y) <= std::numeric_limits<Real>::epsilon() * (noise + (8 * min(abs(x), abs(y))));
   };
   const auto pivot = static_cast<std::size_t>(std::ranges::max_element(a, {}, level) - a.begin());
   if (is_zero(a[pivot]) || is_zero(b[pivot])) return std::nullopt;

@@ -13,17 +13,6 @@
 
 namespace trellis::detail {
 
-/// The values of a semiring's linear stand-in. Without one, a placeholder that is never used.
-template <class S>
-struct LinearValue {
-  using Type = char;
-};
-
-template <Linearisable S>
-struct LinearValue<S> {
-  using Type = ValueOf<decltype(std::declval<const S&>().linear())>;
-};
-
 /// The pairwise factors of one step, lifted and laid out for the kernel. L has states in lanes.
 template <class L>
 class Transitions {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <trellis/detail/buffer.hpp>
 #include <trellis/detail/layout.hpp>
@@ -37,17 +38,13 @@ class Unaries {
     group_ = group;
     first_ = offsets.first;
     states_ = source_.states(group[0].swept.first + offsets.first);
-    steps_.resize(offsets.length() * L::sequences);
-    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
-      const StepRange swept = window_in(group, lane).swept;
-      for (std::size_t i = 0; i < offsets.length(); ++i) {
-        steps_[(i * L::sequences) + lane] =
-            std::min(swept.first + offsets.first + i, swept.end - 1);
-      }
-    }
+    list_steps(offsets);
     const std::size_t packs = L::packs(states_);
     make_room(numbers_, offsets.length() * packs);
-    if (states_ % L::states_per_pack != 0) std::ranges::fill(numbers_, N(-infinity<Real>));
+    for (std::size_t i = packs; states_ % L::states_per_pack != 0 && i <= numbers_.size();
+         i += packs) {
+      numbers_[i - 1] = -infinity<Real>;  // The lanes past the last state stay so.
+    }
     auto* const data = reinterpret_cast<Real*>(numbers_.data());
     block_ = L::sequences == 1 ? UnaryBlock<Real>{data, packs * L::width, 1}
                                : UnaryBlock<Real>{data, 1, steps_.size()};
@@ -70,6 +67,21 @@ class Unaries {
   }
 
  private:
+  void list_steps(StepRange offsets) {
+    std::array<std::size_t, L::sequences> next;
+    std::array<std::size_t, L::sequences> last;
+    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
+      next[lane] = window_in(group_, lane).swept.first + offsets.first;
+      last[lane] = window_in(group_, lane).swept.end - 1;
+    }
+    steps_.resize(offsets.length() * L::sequences);
+    std::size_t* steps = steps_.data();
+    for (std::size_t i = 0; i < offsets.length(); ++i, steps += L::sequences) {
+      for (std::size_t lane = 0; lane < L::sequences; ++lane)
+        steps[lane] = min(next[lane] + i, last[lane]);
+    }
+  }
+
   /// NaN and plus infinity survive a sum. A sum that merely overflows costs a second look.
   void check() const {
     std::array<N, 4> sums{N(0), N(0), N(0), N(0)};
