@@ -17,13 +17,15 @@ struct CountedLogSumExp : LogSumExp<> {
 
 }  // namespace
 
-TEST_CASE("log-sum-exp takes K exponentials a step") {
+TEST_CASE("log-sum-exp takes K exponentials a step, and K more at an occasional rescale") {
   const auto count = [](std::size_t steps) {
     std::size_t exponentials = 0;
     total(CountedLogSumExp{{}, &exponentials}, kit::RandomChain(1, {.steps = steps, .states = 30}));
     return exponentials;
   };
-  CHECK(count(300) - count(200) == 100 * 30);
+  const std::size_t per_step = (count(1200) - count(200)) / 1000;
+  CHECK(per_step >= 30);
+  CHECK(per_step <= 31);
 }
 
 }  // namespace trellis::test
