@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <trellis/number.hpp>
 #include <trellis/table.hpp>
 #include <vector>
 
@@ -44,7 +45,7 @@ std::string in_quotes(std::string_view name);
 std::vector<std::string> numbered(std::size_t count);
 
 inline bool is_whole_up_to(double x, double most) {
-  return x >= 0 && x <= most && static_cast<double>(static_cast<std::int64_t>(x)) == x;
+  return static_cast<double>(static_cast<std::int64_t>(min(max(x, 0.0), most))) == x;
 }
 
 inline std::string_view count_fault(double x) {

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <trellis/lanes.hpp>
 #include <trellis/models/statistics.hpp>
 
 namespace trellis {
@@ -14,74 +15,91 @@ Moments no_moments(std::size_t columns) {
   return {0, std::vector<double>(columns), Table<double>(columns, columns)};
 }
 
+using Register = Lanes<double, Isa::baseline>;
+
 /// Some complete rows, few enough to stay in cache for the two passes that centring needs.
 class Block {
  public:
-  static constexpr std::size_t capacity = 256;
+  static constexpr std::size_t capacity = 512;
+  static constexpr std::size_t most_states = 4 * width_of<Register>;
 
   explicit Block(std::size_t columns) : values_(columns, capacity) {
     moments_.fill(no_moments(columns));
   }
 
-  void load(const Series& series, const Table<double>& weights, std::size_t first) {
-    size_ = 0;
-    for (std::size_t row = first; row < std::min(first + capacity, series.rows()); ++row) {
-      bool complete = true;
-      for (std::size_t column = 0; column < series.columns(); ++column) {
-        values_(column, size_) = series(row, column);
-        complete &= !is_missing(series(row, column));
-      }
-      weights_[size_] = weights.row(row).data();
-      size_ += complete ? 1 : 0;
+  void read(const Series& series, const Table<double>& weights, std::size_t first) {
+    std::array<std::size_t, capacity> rows;
+    size_ = std::min(capacity, series.rows() - first);
+    std::iota(rows.begin(), rows.end(), first);
+    for (std::size_t column = 0; column < series.columns(); ++column) {
+      const auto gap = [&](std::size_t row) { return is_missing(series(row, column)); };
+      size_ = std::remove_if(rows.data(), rows.data() + size_, gap) - rows.data();
+    }
+    for (std::size_t i = 0; i < size_; ++i) weights_[i] = weights.row(rows[i]).data();
+    for (std::size_t column = 0; column < series.columns(); ++column) {
+      for (std::size_t i = 0; i < size_; ++i) values_(column, i) = series(rows[i], column);
     }
   }
 
-  /// Adds the rows to the moments of `width` states, whose sums run side by side in registers.
-  template <std::size_t width>
+  /// Adds the rows to the moments of as many states as fill `count` registers.
+  template <Number N, std::size_t count>
   void add_to(std::vector<Moments>& totals, std::size_t first_state) {
     for (std::size_t a = 0; a < values_.rows(); ++a) {
-      centre<width>(first_state, a);
-      for (std::size_t b = 0; b <= a; ++b) scatter<width>(first_state, a, b);
+      centre<N, count>(first_state, a);
+      for (std::size_t b = 0; b <= a; ++b) scatter<N, count>(first_state, a, b);
     }
-    for (std::size_t k = 0; k < width; ++k) totals[first_state + k].merge(moments_[k]);
+    for (std::size_t k = 0; k < count * width_of<N>; ++k) totals[first_state + k].merge(moments_[k]);
   }
 
  private:
-  template <std::size_t width>
-  void centre(std::size_t first_state, std::size_t column) {
-    std::array<double, width> weight{};
-    std::array<double, width> sum{};
+  using PerState = std::array<double, most_states>;
+
+  /// For each state, the sums over rows i of u = weight * left(i, lane) and of u * right(i, lane).
+  template <Number N, std::size_t count, class Left, class Right>
+  std::array<PerState, 2> sums(std::size_t first_state, Left left, Right right) const {
+    std::array<N, count> first;
+    std::array<N, count> second;
+    first.fill(0);
+    second.fill(0);
     for (std::size_t i = 0; i < size_; ++i) {
-      for (std::size_t k = 0; k < width; ++k) {
-        weight[k] += weights_[i][first_state + k];
-        sum[k] += weights_[i][first_state + k] * values_(column, i);
+      for (std::size_t r = 0; r < count; ++r) {
+        const std::size_t lane = r * width_of<N>;
+        const N term = load<N>(weights_[i] + first_state + lane) * left(i, lane);
+        first[r] += term;
+        second[r] += term * right(i, lane);
       }
     }
-    for (std::size_t k = 0; k < width; ++k) {
+    std::array<PerState, 2> result;
+    for (std::size_t r = 0; r < count; ++r) {
+      store(&result[0][r * width_of<N>], first[r]);
+      store(&result[1][r * width_of<N>], second[r]);
+    }
+    return result;
+  }
+
+  template <Number N, std::size_t count>
+  void centre(std::size_t first_state, std::size_t column) {
+    const auto [weight, sum] = sums<N, count>(
+        first_state, [](std::size_t, std::size_t) { return N(1); },
+        [&](std::size_t i, std::size_t) { return N(values_(column, i)); });
+    for (std::size_t k = 0; k < count * width_of<N>; ++k) {
       moments_[k].weight = weight[k];
       moments_[k].mean[column] = weight[k] > 0 ? sum[k] / weight[k] : 0;
     }
   }
 
   /// On the diagonal it also takes the first pass's rounding error out of the mean.
-  template <std::size_t width>
+  template <Number N, std::size_t count>
   void scatter(std::size_t first_state, std::size_t a, std::size_t b) {
-    std::array<double, width> mean_a;
-    std::array<double, width> mean_b;
-    for (std::size_t k = 0; k < width; ++k) {
-      mean_a[k] = moments_[k].mean[a];
-      mean_b[k] = moments_[k].mean[b];
-    }
-    std::array<double, width> drift{};
-    std::array<double, width> sum{};
-    for (std::size_t i = 0; i < size_; ++i) {
-      for (std::size_t k = 0; k < width; ++k) {
-        const double weighted = weights_[i][first_state + k] * (values_(a, i) - mean_a[k]);
-        drift[k] += weighted;
-        sum[k] += weighted * (values_(b, i) - mean_b[k]);
-      }
-    }
-    for (std::size_t k = 0; k < width; ++k) {
+    const auto offsets = [&](std::size_t column) {
+      PerState mean;
+      for (std::size_t k = 0; k < most_states; ++k) mean[k] = moments_[k].mean[column];
+      return [mean, values = values_.row(column)](std::size_t i, std::size_t lane) {
+        return N(values[i]) - load<N>(&mean[lane]);
+      };
+    };
+    auto [drift, sum] = sums<N, count>(first_state, offsets(a), offsets(b));
+    for (std::size_t k = 0; k < count * width_of<N>; ++k) {
       Moments& moments = moments_[k];
       if (a == b && moments.weight > 0) {
         const double error = drift[k] / moments.weight;
@@ -95,7 +113,7 @@ class Block {
   Table<double> values_;  ///< Column by row.
   std::array<const double*, capacity> weights_{};
   std::size_t size_ = 0;
-  std::array<Moments, 4> moments_;
+  std::array<Moments, most_states> moments_;
 };
 
 double typical_change(const Series& column) {
@@ -189,11 +207,13 @@ std::vector<Moments> weighted_moments(const Series& series, const Table<double>&
   std::vector<Moments> totals(states, no_moments(series.columns()));
   Block block(series.columns());
   for (std::size_t first = 0; first < series.rows(); first += Block::capacity) {
-    block.load(series, weights, first);
-    std::size_t state = 0;
-    for (; state + 4 <= states; state += 4) block.add_to<4>(totals, state);
-    for (; state + 2 <= states; state += 2) block.add_to<2>(totals, state);
-    if (state < states) block.add_to<1>(totals, state);
+    block.read(series, weights, first);
+    constexpr std::size_t width = width_of<Register>;
+    std::size_t k = 0;
+    for (; k + (4 * width) <= states; k += 4 * width) block.add_to<Register, 4>(totals, k);
+    for (; k + (2 * width) <= states; k += 2 * width) block.add_to<Register, 2>(totals, k);
+    for (; k + width <= states; k += width) block.add_to<Register, 1>(totals, k);
+    for (; k < states; ++k) block.add_to<double, 1>(totals, k);
   }
   return totals;
 }
