@@ -17,10 +17,8 @@ namespace math = boost::math;
 namespace policies = math::policies;
 using std::numbers::pi;
 
-// The series for the distribution function of a count near 1e12 has millions of terms.
 constexpr policies::policy<policies::promote_double<false>,
-                           policies::overflow_error<policies::ignore_error>,
-                           policies::max_series_iterations<1'000'000'000>>
+                           policies::overflow_error<policies::ignore_error>>
     policy;
 
 /// The sum over j > 0 of term(j) I_j(x) / I_0(x), by backward recurrence on the Bessel ratios.
@@ -94,11 +92,18 @@ double normal_quantile(double probability) {
 }
 
 double gamma_cdf(double shape, double x, Tail tail) {
-  // Past this bound on the deviance a tail is below the smallest double, and Boost can overflow.
-  if (x <= 0 || std::isinf(x) || deviance(shape, x, std::log(shape) - std::log(x)) > 800) {
-    return (x > shape) == (tail == Tail::lower) ? 1 : 0;
+  const double gap = x > 0 && x < 1e308 ? deviance(shape, x, std::log(shape) - std::log(x)) : 1e308;
+  // Past this a tail is below the smallest double, and Boost can overflow.
+  if (gap > 800) return (x > shape) == (tail == Tail::lower) ? 1 : 0;
+  if (shape < 1e6) {
+    return tail == Tail::lower ? math::gamma_p(shape, x, policy) : math::gamma_q(shape, x, policy);
   }
-  return tail == Tail::lower ? math::gamma_p(shape, x, policy) : math::gamma_q(shape, x, policy);
+  // Boost's series has about sqrt(shape) terms. One term of Temme's expansion is good to 1e-10.
+  const double z = std::copysign(std::sqrt(2 * gap), x - shape);
+  const double eta = z / std::sqrt(shape);
+  const double skew = (-1.0 / 3) + (eta * ((1.0 / 12) - (eta * ((2.0 / 135) - (eta / 864)))));
+  const double correction = skew * std::exp(-gap - log_sqrt_two_pi) / std::sqrt(shape);
+  return normal_cdf(z, tail) + (tail == Tail::lower ? -correction : correction);
 }
 
 double beta_cdf(double alpha, double beta, double x, Tail tail) {

@@ -48,7 +48,8 @@ class Block {
       centre<N, count>(first_state, a);
       for (std::size_t b = 0; b <= a; ++b) scatter<N, count>(first_state, a, b);
     }
-    for (std::size_t k = 0; k < count * width_of<N>; ++k) totals[first_state + k].merge(moments_[k]);
+    for (std::size_t k = 0; k < count * width_of<N>; ++k)
+      totals[first_state + k].merge(moments_[k]);
   }
 
  private:

@@ -18,32 +18,26 @@ Table<double> products_about(const Moments& moments, std::span<const double> poi
   return products;
 }
 
-/// The mean product of the residual with one column.
-double with_residual(const Table<double>& products, std::span<const double> slopes,
-                     std::size_t column) {
-  double sum = products(column, 0);
-  for (std::size_t i = 0; i < slopes.size(); ++i) sum -= slopes[i] * products(column, 1 + i);
-  return sum;
-}
-
-/// Least squares, on standardised covariates so that their units do not matter.
-void improve_slopes(std::span<double> slopes, const Table<double>& products,
-                    std::span<const double> mean) {
-  std::vector<double> scaling(slopes.size());
-  std::vector<double> right(slopes.size());
-  for (std::size_t i = 0; i < slopes.size(); ++i) {
+/// The least-squares slopes of the first column on the rest. The covariates are standardised, so
+/// that their units do not matter.
+std::vector<double> regress(const Table<double>& products, std::span<const double> mean) {
+  const std::size_t count = products.rows() - 1;
+  std::vector<double> scaling(count);
+  std::vector<double> right(count);
+  for (std::size_t i = 0; i < count; ++i) {
     const double spread = std::sqrt(products(1 + i, 1 + i));
     scaling[i] = spread > 1e-14 * std::abs(mean[1 + i]) ? 1 / spread : 0;
-    right[i] = scaling[i] * with_residual(products, slopes, 1 + i);
+    right[i] = scaling[i] * products(1 + i, 0);
   }
-  Table<double> correlation(slopes.size(), slopes.size());
-  for (std::size_t a = 0; a < slopes.size(); ++a) {
-    for (std::size_t b = 0; b < slopes.size(); ++b) {
+  Table<double> correlation(count, count);
+  for (std::size_t a = 0; a < count; ++a) {
+    for (std::size_t b = 0; b < count; ++b) {
       correlation(a, b) = scaling[a] * products(1 + a, 1 + b) * scaling[b];
     }
   }
-  const std::vector<double> change = detail::Spectrum(correlation).solve(right, 1e-13);
-  for (std::size_t i = 0; i < slopes.size(); ++i) slopes[i] += scaling[i] * change[i];
+  std::vector<double> slopes = detail::Spectrum(correlation).solve(right, 1e-14);
+  for (std::size_t i = 0; i < count; ++i) slopes[i] *= scaling[i];
+  return slopes;
 }
 
 }  // namespace
@@ -66,29 +60,43 @@ GaussianRegression GaussianRegression::placeholder(std::size_t states, const Ser
           std::vector<double>(states, 1)};
 }
 
+EmissionStatistics GaussianRegression::statistics(const Series& series,
+                                                  const Table<double>& weights) const {
+  EmissionStatistics result;
+  Table<double> rows(series.rows(), columns());
+  Table<double> weight(series.rows(), 1);
+  for (std::size_t state = 0; state < states(); ++state) {
+    for (std::size_t step = 0; step < series.rows(); ++step) {
+      std::ranges::copy(series.row(step), rows.row(step).begin());
+      rows(step, 0) -= expected_value(state, series.row(step));
+      weight(step, 0) = weights(step, state);
+    }
+    result.moments.push_back(weighted_moments(rows, weight)[0]);
+  }
+  return result;
+}
+
 GaussianRegression GaussianRegression::fitted(const EmissionStatistics& statistics,
                                               UpdateRules& rules) const {
-  auto [intercept, all_slopes, sd] = parameters_;
+  auto [intercept, slopes, sd] = parameters_;
   for (const std::size_t state : statistics.visited()) {
     const Moments& moments = statistics.moments[state];
-    const std::span<double> slopes = all_slopes.row(state);
-    std::vector<double> point(columns());
-    point[0] = intercept[state];
-    if (rules.updates("intercept")) point = moments.mean;
-
+    const auto point = rules.updates("intercept") ? moments.mean : std::vector<double>(columns());
     const Table<double> products = products_about(moments, point);
-    if (rules.updates("slopes")) improve_slopes(slopes, products, moments.mean);
-    intercept[state] = point[0];
-    double variance = with_residual(products, slopes, 0);
-    for (std::size_t i = 0; i < slopes.size(); ++i) {
-      intercept[state] -= slopes[i] * point[1 + i];
-      variance -= slopes[i] * with_residual(products, slopes, 1 + i);
+    const auto change =
+        rules.updates("slopes") ? regress(products, moments.mean) : std::vector<double>();
+    intercept[state] += point[0];
+    double variance = products(0, 0);
+    for (std::size_t i = 0; i < change.size(); ++i) {
+      slopes(state, i) += change[i];
+      intercept[state] -= change[i] * point[1 + i];
+      variance -= change[i] * products(1 + i, 0);
     }
     if (rules.updates("sd")) {
       sd[state] = rules.held(state, std::sqrt(std::max(variance, 0.0)), rules.floor());
     }
   }
-  return {std::move(intercept), std::move(all_slopes), std::move(sd)};
+  return {std::move(intercept), std::move(slopes), std::move(sd)};
 }
 
 }  // namespace trellis

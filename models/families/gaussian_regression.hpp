@@ -45,9 +45,8 @@ class GaussianRegression : public detail::Parametrised<GaussianRegressionParamet
     return noise_.cdf(state, row[0] - expected_value(state, row), tail);
   }
 
-  EmissionStatistics statistics(const Series& series, const Table<double>& weights) const {
-    return {.moments = weighted_moments(series, weights)};
-  }
+  /// Of the residuals and the covariates. Those of the response would cancel in a close fit.
+  EmissionStatistics statistics(const Series& series, const Table<double>& weights) const;
   /// A slope that the data cannot tell, as of a constant covariate, keeps its value.
   GaussianRegression fitted(const EmissionStatistics& statistics, UpdateRules& rules) const;
   std::size_t free_parameters(const UpdateRules& rules) const {

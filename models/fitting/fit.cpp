@@ -42,6 +42,7 @@ class Climb {
   double objective() const { return history_.back(); }
   std::size_t updates() const { return history_.size() - 1; }
   bool running() const { return !stopped_; }
+  std::optional<Stop> stopped() const { return stopped_; }
   bool sound() const { return collapsed_.empty(); }
 
   /// A sound fit beats any collapsed one, whose likelihood is set by the floor.
@@ -158,7 +159,9 @@ Fit best_of(std::vector<Climb> climbs, std::size_t states, const FitOptions& opt
       return climb.sound() == top.sound() && climb.objective() >= top.objective() - gap;
     };
   };
-  Fit fit = std::ranges::find_if(climbs, within(1e-4))->result();
+  Fit fit = std::ranges::find_if(climbs, [&](const Climb& climb) {
+              return within(1e-4)(climb) && climb.stopped() == top.stopped();
+            })->result();
   if (interrupted) fit.stopped = Stop::interrupted;
   fit.starts = climbs.size();
   fit.starts_at_best = std::ranges::count_if(climbs, within(0.01));
