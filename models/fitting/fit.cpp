@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <trellis/models/fit.hpp>
 #include <trellis/models/fitting/maximisation.hpp>
@@ -14,18 +15,39 @@ namespace {
 
 constexpr std::size_t max_restarts = 10'000;
 
+/// The spacing of doubles near the data, in typical changes. An offset of 1e9 makes it about 1e-7.
+double coarseness_of(const Series& series, std::span<const double> scales) {
+  double largest = 0;
+  for (std::size_t column = 0; column < series.columns(); ++column) {
+    double size = 0;
+    for (std::size_t row = 0; row < series.rows(); ++row) {
+      size = std::max(size, std::abs(series(row, column)));  // NaN never compares as larger.
+    }
+    largest = std::max(largest, size / scales[column]);
+  }
+  return largest * std::numeric_limits<double>::epsilon();
+}
+
 /// What all the starts of a fit share.
 struct Problem {
   const Sequences& sequences;
   const FitOptions& options;
   TrainingData data;
   UpdateRules rules;
+  double coarseness;
 
   Problem(const Hmm& shape, const Sequences& given, const FitOptions& chosen)
       : sequences(given),
         options(chosen),
         data(shape, given, chosen.known_states),
-        rules(update_rules(chosen, typical_changes(given.series()))) {}
+        rules(update_rules(chosen, typical_changes(given.series()))),
+        coarseness(coarseness_of(given.series(), rules.scales)) {}
+
+  /// The largest loss in an objective that rounding explains. A collapsed state magnifies it.
+  double rounding(double objective, bool collapsed) const {
+    const double size = static_cast<double>(sequences.series().rows()) + std::abs(objective);
+    return size * std::max(coarseness, 1e-10) / (collapsed ? options.floor : 1);
+  }
 };
 
 /// The updates of one start.
@@ -58,9 +80,7 @@ class Climb {
 
     // Raising a start to the floor lowers its likelihood, and is no reason to stop.
     const bool raised = updates() == 0 && !rules.collapsed.empty() && gain < 0;
-    const auto steps = static_cast<double>(problem_->sequences.series().rows());
-    const double rounding = (rules.collapsed.empty() ? 1e-10 : 1e-6) * (steps + std::abs(reached));
-    if (gain < -rounding && !raised) {
+    if (gain < -problem_->rounding(reached, !rules.collapsed.empty()) && !raised) {
       worst_loss_ = std::max(worst_loss_, -gain);
       if (options.tolerance > 0) {
         stopped_ = Stop::decreased;
