@@ -82,7 +82,8 @@ void plain(benchmark::State& timer, bool decoding) {
     return score;
   };
   const auto batch = work.model().batch(work.data, work.lengths);
-  const double wanted = decoding ? viterbi(batch).back().log_probability : log_likelihood(batch).back();
+  const double wanted =
+      decoding ? viterbi(batch).back().log_probability : log_likelihood(batch).back();
   if (std::abs((last_score() / wanted) - 1) > 1e-10) timer.SkipWithError("the answers differ");
   time(timer, work, last_score);
 }
@@ -97,15 +98,27 @@ void workloads(benchmark::internal::Benchmark* family) {
 
 BENCHMARK_CAPTURE(plain, likelihood, false)->Apply(workloads);
 BENCHMARK_CAPTURE(plain, viterbi, true)->Apply(workloads);
-BENCHMARK_CAPTURE(engine, likelihood, [](const auto& batch) { return log_likelihood(batch); })->Apply(workloads);
-BENCHMARK_CAPTURE(engine, viterbi, [](const auto& batch) { return viterbi(batch); })->Apply(workloads);
-BENCHMARK_CAPTURE(engine, log_sum_exp, [](const auto& batch) { return total<Isa::dispatched>(LogSumExp{}, batch); })->Apply(workloads);
-BENCHMARK_CAPTURE(engine, entropy, [](const auto& batch) { return entropy(batch); })->Apply(workloads);
-BENCHMARK_CAPTURE(engine, counts, [](const auto& batch) { return posteriors(batch, Counts::pooled); })->Apply(workloads);
+BENCHMARK_CAPTURE(engine, likelihood, [](const auto& batch) { return log_likelihood(batch); })
+    -> Apply(workloads);
+BENCHMARK_CAPTURE(engine, viterbi, [](const auto& batch) { return viterbi(batch); })
+    -> Apply(workloads);
+BENCHMARK_CAPTURE(engine, log_sum_exp, [](const auto& batch) {
+  return total<Isa::dispatched>(LogSumExp{}, batch);
+}) -> Apply(workloads);
+BENCHMARK_CAPTURE(engine, entropy, [](const auto& batch) { return entropy(batch); })
+    -> Apply(workloads);
+BENCHMARK_CAPTURE(engine, counts, [](const auto& batch) {
+  return posteriors(batch, Counts::pooled);
+}) -> Apply(workloads);
 BENCHMARK_CAPTURE(engine, best_1000, [](const auto& batch) { return n_best(batch[0], 1000); })
-    ->ArgNames({"K", "T", "sequences"})->Unit(benchmark::kMicrosecond)->ArgsProduct({{4, 16, 64}, {1000}, {1}});
+    -> ArgNames({"K", "T", "sequences"}) -> Unit(benchmark::kMicrosecond)
+        -> ArgsProduct({{4, 16, 64}, {1000}, {1}});
 
 }  // namespace
 }  // namespace trellis::bench
 
-BENCHMARK_MAIN();
+int main(int argc, char** argv) {
+  trellis::set_threads(1);
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}

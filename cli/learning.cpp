@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <system_error>
 #include <trellis/models/family_choice.hpp>
-#include <trellis/models/threads.hpp>
+#include <trellis/threads.hpp>
 
 #include "input.hpp"
 #include "output.hpp"

@@ -52,6 +52,7 @@ class HmmChain {
 
   std::size_t length() const { return series_.rows(); }
   std::size_t states(std::size_t /*step*/) const { return model_->initial.size(); }
+  bool thread_safe() const { return true; }
   bool constant_transitions() const { return model_->covariates.centre.empty(); }
   double initial(std::size_t state) const { return model_->log_initial[state]; }
 

@@ -4,7 +4,7 @@
 #include <exception>
 #include <mutex>
 #include <optional>
-#include <trellis/models/threads.hpp>
+#include <trellis/threads.hpp>
 #include <vector>
 
 namespace trellis {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <any>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -70,8 +71,32 @@ auto entropy(const Input& input) {
 /// Log-likelihoods, smoothed probabilities and expected counts from one forward-backward pass.
 template <Isa isa = fastest_isa, ChainOrBatch Input>
 Posteriors<InputReal<Input>> posteriors(const Input& input, Counts counts = Counts::none) {
+  return detail::forward_backward<isa>(input, {.counts = counts, .rows = true});
+}
+
+/// The same without the table, in O(K sqrt T) memory. `map(steps, rows)` turns each block of
+/// posterior rows into a sum, and `merge(sum, more)` adds two. They may run on several threads, in
+/// an order that depends on the input alone, and a block may be mapped again. Returns the
+/// posteriors, with no rows, and the sum over all steps.
+template <Isa isa = fastest_isa, ChainOrBatch Input,
+          std::invocable<StepRange, const Table<InputReal<Input>>&> Map, class Merge>
+auto fold_posteriors(const Input& input, Counts counts, Map map, Merge merge) {
   using Real = InputReal<Input>;
-  return detail::run<isa>(detail::PosteriorJob<Real>{detail::source_of<Real>(input), counts, {}});
+  using Sum = std::invoke_result_t<Map, StepRange, const Table<Real>&>;
+  const std::size_t steps = chain_of(input).length();
+  // Short sequences are better mapped together, if their table is small.
+  if (steps * most_states(chain_of(input)) * sizeof(Real) <= detail::message_budget / 8) {
+    auto found = posteriors<isa>(input, counts);
+    Sum sum = map({0, steps}, std::exchange(found.probabilities, {}));
+    return std::pair(std::move(found), std::move(sum));
+  }
+  std::any sum;
+  const auto merge_any = [&](std::any& a, const std::any& b) {
+    merge(std::any_cast<Sum&>(a), std::any_cast<const Sum&>(b));
+  };
+  const detail::RowFold<Real> fold{map, merge_any, &sum};
+  auto found = detail::forward_backward<isa>(input, {.counts = counts, .fold = &fold});
+  return std::pair(std::move(found), std::any_cast<Sum>(std::move(sum)));
 }
 
 /// Row t holds P(state at t | all observations). Throws ImpossibleSequence.
@@ -82,10 +107,10 @@ Table<ChainReal<C>> posterior(const C& chain) {
   return std::move(found.probabilities);
 }
 
-/// Throws ImpossibleSequence.
+/// O(K sqrt T) memory. Throws ImpossibleSequence.
 template <Isa isa = fastest_isa, Chain C>
 ExpectedCounts expected_counts(const C& chain) {
-  auto found = posteriors<isa>(chain, Counts::pooled);
+  auto found = detail::forward_backward<isa>(chain, {.counts = Counts::pooled});
   require_possible<isa>(chain, found.log_likelihood.front());
   return std::move(found.counts.front());
 }
@@ -100,7 +125,7 @@ std::vector<Table<ChainReal<C>>> pair_posteriors(const C& chain) {
   for (std::size_t step = 1; step < chain.length(); ++step) {
     pairs.emplace_back(source.states(step - 1), source.states(step));
   }
-  const auto found = detail::run<isa>(detail::PosteriorJob<Real>{source, Counts::none, pairs});
+  const auto found = detail::forward_backward<isa>(chain, {.pairs = pairs});
   require_possible<isa>(chain, found.log_likelihood.front());
   return pairs;
 }

@@ -13,7 +13,8 @@ template <class C>
 concept ChainHolder = Chain<std::remove_cvref_t<C>>;
 
 /// The base of a chain that changes part of another: it passes every member on. A class that
-/// replaces `unary` must replace `fill_unary` too, and likewise `pairwise` and `for_each_arc`.
+/// replaces `unary` must replace `fill_unary` too, and likewise `pairwise` and `for_each_arc`. One
+/// that is not safe to read from several threads must replace `thread_safe`.
 template <ChainHolder C>
 class Adaptor {
  public:
@@ -34,6 +35,7 @@ class Adaptor {
   bool has_final() const { return trellis::has_final(base_); }
   Real initial(std::size_t state) const { return trellis::initial(base_, state); }
   Real final(std::size_t state) const { return trellis::final(base_, state); }
+  bool thread_safe() const { return trellis::thread_safe(base_); }
   bool constant_transitions() const { return trellis::constant_transitions(base_); }
 
   template <std::invocable<std::size_t, std::size_t, Real> Visit>

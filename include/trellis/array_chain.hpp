@@ -56,6 +56,7 @@ class ArrayChain {
   Real pairwise(std::size_t step, std::size_t from, std::size_t to) const {
     return pairwise_[(step * stride_) + (from * states_) + to];
   }
+  bool thread_safe() const { return true; }
   bool constant_transitions() const { return stride_ == 0; }
   bool has_initial() const { return !initial_.empty(); }
   bool has_final() const { return !final_.empty(); }

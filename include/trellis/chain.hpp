@@ -32,6 +32,7 @@ inline constexpr std::size_t state_limit = 100'000'000;
 ///   constant_transitions()          true if `states` and `pairwise` ignore the step
 ///   for_each_arc(step, visit)       sparse transitions: calls visit(from, to, log_weight), once
 ///                                   for each pair that is not forbidden
+///   thread_safe()                   true if several threads may read the chain at once
 ///   fill_unary(steps, block)        the unary factors of many steps at once
 template <class C>
 concept Chain = requires(const C& chain, std::size_t step, std::size_t state) {
@@ -91,6 +92,12 @@ ChainReal<C> final(const C& chain, std::size_t state) {
 template <Chain C>
 bool constant_transitions(const C& chain) {
   if constexpr (requires { chain.constant_transitions(); }) return chain.constant_transitions();
+  return false;
+}
+
+template <Chain C>
+bool thread_safe(const C& chain) {
+  if constexpr (requires { chain.thread_safe(); }) return chain.thread_safe();
   return false;
 }
 

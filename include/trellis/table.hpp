@@ -29,6 +29,14 @@ class Table {
     }
   }
 
+  /// A table whose entries are left unset, for a caller that writes them all.
+  static Table for_overwrite(std::size_t rows, std::size_t columns) {
+    Table table(0, columns);
+    table.rows_ = rows;
+    detail::make_room(table.entries_, rows * columns);
+    return table;
+  }
+
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
 

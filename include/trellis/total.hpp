@@ -7,31 +7,37 @@
 #include <trellis/detail/sweep.hpp>
 #include <trellis/isa.hpp>
 #include <trellis/semiring.hpp>
+#include <utility>
 #include <vector>
 
 namespace trellis {
 namespace detail {
 
-template <class L>
-class TotalPass {
- public:
-  static constexpr bool looks_ahead = false;
+template <Semiring S>
+struct TotalQuery {
+  using Summary = Piece<S>;
+  static constexpr bool keeps_messages = false;
 
-  TotalPass(const typename L::Ring& semiring, const Source<typename L::Real>& source,
-            std::vector<typename L::Value>& totals)
-      : sweep_(semiring, source), totals_(totals) {}
+  const S& semiring;
+  const Source<RealOf<S>>& source;
+  Buffer<ValueOf<S>> totals;
 
-  bool run(Group group) {
-    if (!sweep_.run(group, unobserved, unobserved)) return false;
-    for (std::size_t lane = 0; lane < group.size(); ++lane) {
-      if (group[lane].is_last_piece()) totals_[group[lane].sequence] = sweep_.total(lane);
-    }
-    return true;
+  template <class L>
+  struct Pass {
+    Sweep<L, Direction::forward> sweep;
+
+    explicit Pass(const TotalQuery& query) : sweep(query.semiring, query.source) {}
+    void run(Group group) { sweep.run(group, unobserved, unobserved); }
+    Summary& summary(std::size_t lane) { return sweep.piece(lane); }
+  };
+
+  bool join(Summary& so_far, const Summary& next) const {
+    return join_pieces(semiring, so_far, next);
   }
 
- private:
-  Sweep<L, Direction::forward> sweep_;
-  std::vector<typename L::Value>& totals_;
+  void finish(const Window& window, Summary& whole, std::size_t /*task*/) {
+    totals[window.sequence] = std::move(whole.gain);
+  }
 };
 
 template <Semiring S>
@@ -42,9 +48,10 @@ struct TotalJob {
 
   template <Isa isa>
   Result run() const {
-    Result totals(source.sequences().size());
-    schedule<TotalPass, isa>(semiring, source, totals);
-    return totals;
+    TotalQuery<S> query{semiring, source, Buffer<ValueOf<S>>(source.sequences().size())};
+    Schedule<isa, TotalQuery<S>>(query).run();
+    return {std::move_iterator(query.totals.data()),
+            std::move_iterator(query.totals.data() + query.totals.size())};
   }
 };
 

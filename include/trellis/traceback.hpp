@@ -4,9 +4,10 @@
 #include <array>
 #include <cstddef>
 #include <trellis/batch.hpp>
+#include <trellis/detail/kept_sweep.hpp>
 #include <trellis/detail/schedule.hpp>
 #include <trellis/detail/source.hpp>
-#include <trellis/detail/sweep.hpp>
+#include <trellis/detail/tracer.hpp>
 #include <trellis/isa.hpp>
 #include <trellis/semiring.hpp>
 #include <utility>
@@ -24,50 +25,48 @@ struct Traced {
 namespace detail {
 
 /// Sweeps forward with no argmax in the loop, and then finds one predecessor for each step.
-template <class L>
+template <class L, class Query>
 class TracebackPass {
-  using S = typename L::Ring;
-  using Value = typename L::Value;
-  using N = typename L::N;
-  using Pack = typename L::Pack;
-
  public:
-  static constexpr bool looks_ahead = true;
+  explicit TracebackPass(Query& query)
+      : query_(query),
+        sweep_(query.semiring, query.source),
+        tracer_(query.semiring, query.source) {}
 
-  TracebackPass(const S& semiring, const Source<typename L::Real>& source,
-                std::vector<Traced<S>>& paths)
-      : semiring_(semiring),
-        packed_(rebind<N>(semiring)),
-        sweep_(semiring, source),
-        incoming_(semiring, source, Direction::forward, 1),
-        paths_(paths) {}
-
-  bool run(Group group) {
-    if (!sweep_.run(group)) return false;
-    trace(group);
+  void run(Group group) {
+    sweep_.run(group, {kept_offsets(group).first, longest(group)}, [&](Group part) {
+      trace(part);
+      for (std::size_t lane = 0; lane < part.size(); ++lane) keep(part[lane], lane);
+    });
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
-      if (!keep(group[lane], lane)) return false;
+      std::swap(summaries_[lane].piece, sweep_.piece(lane));
     }
-    return true;
   }
 
+  auto& summary(std::size_t lane) { return summaries_[lane]; }
+
  private:
-  State& traced(std::size_t offset, std::size_t lane) {
+  State& traced(std::size_t offset, std::size_t lane = 0) {
     return trace_[(offset * L::sequences) + lane];
   }
 
   void trace(Group group) {
-    const std::size_t length = longest(group);
-    make_room(trace_, length * L::sequences);
-    std::size_t offset = length - 1;
-    std::fill_n(&traced(offset, 0), L::sequences, 0);
-    for (std::size_t end = start_traces(group, offset); offset-- > 0;) {
-      incoming_.load(group[0].swept.first + offset, group[0].whole.first);
+    const std::size_t first = kept_offsets(group).first;
+    std::size_t offset = longest(group) - 1;
+    make_room(trace_, (offset + 1) * L::sequences);
+    std::fill_n(&traced(offset), L::sequences, 0);
+    for (std::size_t end = start_traces(group, offset); offset-- > first;) {
+      tracer_.load(group[0], offset);
       if constexpr (L::sequences > 1) {
-        step_back_together(offset);
+        tracer_.predecessors(sweep_.row(offset), &traced(offset + 1), &traced(offset));
         if (offset + 1 == end) end = start_traces(group, offset);
       } else {
-        offset = step_back_while_staying(offset);
+        // As a loop over a run in one state, a step need not wait for the answer to the last.
+        const State state = traced(offset + 1);
+        while ((traced(offset) = tracer_.predecessor(sweep_.row(offset), 0, state)) == state &&
+               tracer_.constant() && offset > first) {
+          --offset;
+        }
       }
     }
   }
@@ -76,112 +75,59 @@ class TracebackPass {
   std::size_t start_traces(Group group, std::size_t offset) {
     std::size_t next = 0;
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
-      const std::size_t length = group[lane].swept.length();
-      if (length <= offset) next = std::max(next, length);
-      if (length != offset + 1) continue;
-      const auto ending = sweep_.closing().at(group[lane]);
-      traced(offset, lane) = selected(offset, lane, ending, [](std::size_t i) { return i; });
+      const Window& window = group[lane];
+      if (window.swept.length() <= offset) next = std::max(next, window.swept.length());
+      if (window.swept.length() != offset + 1) continue;
+      // Between checkpoints, the segment after this one has already been traced.
+      traced(offset, lane) =
+          L::sequences == 1 && !window.is_last_piece()
+              ? summaries_[0].first
+              : tracer_.last_state(sweep_.row(offset), lane, sweep_.closing().at(window));
     }
     return next;
   }
 
-  /// Returns the last offset traced. As a loop over a run, a step need not wait for the one before.
-  std::size_t step_back_while_staying(std::size_t offset) {
-    const State state = traced(offset + 1, 0);
-    const bool constant = incoming_.constant();
-    while ((traced(offset, 0) = predecessor(offset, 0, state)) == state && constant && offset > 0) {
-      --offset;
-    }
-    return offset;
-  }
-
-  /// `selected` in every lane at once, where the transitions are dense enough to gather.
-  void step_back_together(std::size_t offset) {
-    const std::size_t states = incoming_.output_packs();
-    if (columns_.empty() && 8 * incoming_.arcs().size() >= states * states) fill_columns(states);
-    State* const choices = &traced(offset, 0);
-    const State* const next = &traced(offset + 1, 0);
-    if (columns_.empty()) {
-      for (std::size_t lane = 0; lane < L::sequences; ++lane)
-        choices[lane] = predecessor(offset, lane, next[lane]);
-      return;
-    }
-    std::array<const Value*, L::sequences> columns;
-#pragma GCC unroll 16
-    for (std::size_t lane = 0; lane < L::sequences; ++lane)
-      columns[lane] = &columns_[next[lane] * states];
-    const Pack* const row = sweep_.row(offset);
-    Pack best = packed_.zero();
-    N choice = 0;
-    N state = 0;
-    for (std::size_t i = 0; i < states; ++i, state += 1) {
-      const Pack better = packed_.plus(best, packed_.times(row[i], gather<N, Pack>(columns, i)));
-      choice = select(same_lanes<N>(better, best), choice, state);
-      best = better;
-    }
-    const auto chosen = fields_of<typename L::Real>(choice);
-    for (std::size_t lane = 0; lane < L::sequences; ++lane)
-      choices[lane] = static_cast<int>(chosen[lane]);
-  }
-
-  [[gnu::noinline]] void fill_columns(std::size_t states) {
-    columns_.assign(states * states, semiring_.zero());
-    const auto arcs = incoming_.arcs();
-    for (std::size_t i = 0; i < arcs.size(); ++i) {
-      columns_[(arcs[i].to * states) + arcs[i].from] = incoming_.weight_of(i);
-    }
-  }
-
-  State predecessor(std::size_t offset, std::size_t lane, State state) const {
-    const Panel& panel = incoming_.pattern().panels[state];
-    const State* const inputs = incoming_.pattern().inputs.data() + panel.rows;
-    return selected(offset, lane, {incoming_.weights() + panel.weights, panel.depth},
-                    [inputs](std::size_t i) { return inputs[i]; });
-  }
-
-  /// The lowest state whose message times its factor is what plus selects.
-  template <class StateOf>
-  State selected(std::size_t offset, std::size_t lane, std::span<const Value> factors,
-                 StateOf state_of) const {
-    const auto* const row = sweep_.row(offset);
-    Value best = semiring_.zero();
-    State choice = 0;
-    for (std::size_t i = 0; i < factors.size(); ++i) {
-      const auto state = static_cast<State>(state_of(i));
-      Value better = semiring_.plus(best, semiring_.times(L::get(row, state, lane), factors[i]));
-      const State unchanged = same_value<S>(better, best) ? ~State{0} : 0;  // A branch would miss.
-      choice = (choice & unchanged) | (state & ~unchanged);
-      best = std::move(better);
-    }
-    return choice;
-  }
-
-  /// A piece's path holds only if it leads to the state that the next piece starts in.
-  bool keep(const Window& window, std::size_t lane) {
+  void keep(const Window& window, std::size_t lane) {
     const std::size_t first = window.kept.first - window.swept.first;
     const std::size_t end = window.kept.end - window.swept.first;
-    if (!window.is_first_piece() && traced(first, lane) != expected_) return false;
-    Traced<S>& path = paths_[window.sequence];
-    path.states.resize(window.whole.length());
-    State* state = &path.states[window.kept.first - window.whole.first];
+    State* state = &query_.paths[window.sequence].states[window.kept.first - window.whole.first];
     for (std::size_t offset = first; offset < end; ++offset) *state++ = traced(offset, lane);
-    if (window.is_last_piece()) {
-      path.value = sweep_.total(lane);
-      if (same_value<S>(path.value, semiring_.zero())) path.states = {};
-    } else {
-      expected_ = traced(end, lane);
-    }
-    return true;
+    summaries_[lane].first = traced(first, lane);
+    if (!window.is_last_piece()) summaries_[lane].next = traced(end, lane);
   }
 
-  S semiring_;
-  typename L::PackRing packed_;
+  Query& query_;
   KeptSweep<L> sweep_;
-  Transitions<SingleLayout<S, Isa::scalar>> incoming_;
-  Buffer<Value> columns_;  ///< The transitions, to by from.
-  std::vector<Traced<S>>& paths_;
+  Tracer<L> tracer_;
   Buffer<State> trace_;
-  State expected_ = 0;
+  std::array<typename Query::Summary, L::sequences> summaries_{};
+};
+
+template <Selective S>
+struct TracebackQuery {
+  struct Summary {
+    Piece<S> piece;
+    State first;
+    State next;  ///< The state that the path leads to in the next piece.
+  };
+  template <class L>
+  using Pass = TracebackPass<L, TracebackQuery>;
+  static constexpr bool keeps_messages = true;
+
+  const S& semiring;
+  const Source<RealOf<S>>& source;
+  std::vector<Traced<S>> paths;
+
+  bool join(Summary& so_far, const Summary& next) const {
+    return std::exchange(so_far.next, next.next) == next.first &&
+           join_pieces(semiring, so_far.piece, next.piece);
+  }
+
+  void finish(const Window& window, Summary& whole, std::size_t /*task*/) {
+    Traced<S>& path = paths[window.sequence];
+    path.value = std::move(whole.piece.gain);
+    if (same_value<S>(path.value, semiring.zero())) path.states = {};
+  }
 };
 
 template <Selective S>
@@ -192,16 +138,20 @@ struct TracebackJob {
 
   template <Isa isa>
   Result run() const {
-    Result paths(source.sequences().size());
-    schedule<TracebackPass, isa>(semiring, source, paths);
-    return paths;
+    TracebackQuery<S> query{semiring, source, {}};
+    query.paths.reserve(source.sequences().size());
+    for (const StepRange steps : source.sequences()) {
+      query.paths.push_back({semiring.zero(), std::vector<State>(steps.length())});
+    }
+    Schedule<isa, TracebackQuery<S>>(query).run();
+    return std::move(query.paths);
   }
 };
 
 }  // namespace detail
 
 /// The total and a path that achieves it, for a chain or for each sequence of a batch. Ties go to
-/// the lowest state, from the last step back. O(T K^2) time and at most O(T K) memory.
+/// the lowest state, from the last step back. O(T K^2) time and O(K sqrt T) memory beyond the path.
 template <Isa isa = native_isa, Selective S, ChainOrBatch Input>
 auto traceback(const S& semiring, const Input& input) {
   const auto source = detail::source_of<RealOf<S>>(input);

@@ -2,8 +2,8 @@
 #include <numeric>
 #include <trellis/adaptor.hpp>
 #include <trellis/models/fitting/expectation.hpp>
-#include <trellis/models/threads.hpp>
 #include <trellis/semirings/queries.hpp>
+#include <trellis/threads.hpp>
 
 namespace trellis {
 namespace {
@@ -60,11 +60,16 @@ double checked_sum(const Batch<Labelled>& batch, std::span<const double> log_wei
 
 Statistics expected(const Hmm& model, const Batch<Labelled>& batch, std::size_t first_sequence) {
   const Series& series = batch.chain().base().series();
-  auto found = posteriors(batch, Counts::pooled);
+  auto [found, emission] = fold_posteriors(
+      batch, Counts::pooled,
+      [&](StepRange steps, const Table<double>& rows) {
+        return model.emission().statistics(series.some_rows(steps.first, steps.length()), rows);
+      },
+      [](EmissionStatistics& sum, const EmissionStatistics& more) { sum.merge(more); });
   Statistics result{checked_sum(batch, found.log_likelihood, first_sequence),
                     Table<double>(1, model.states()), std::move(found.counts[0].transitions)};
   std::ranges::copy(found.counts[0].initial, result.initial.row(0).begin());
-  result.emission = model.emission().statistics(series, found.probabilities);
+  result.emission = std::move(emission);
   if (!model.has_covariates()) return result;
 
   result.moves.resize(model.states());

@@ -7,8 +7,8 @@
 #include <trellis/models/fitting/maximisation.hpp>
 #include <trellis/models/fitting/starts.hpp>
 #include <trellis/models/parameters.hpp>
-#include <trellis/models/threads.hpp>
 #include <trellis/semirings/queries.hpp>
+#include <trellis/threads.hpp>
 
 namespace trellis {
 namespace {

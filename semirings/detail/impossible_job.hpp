@@ -24,7 +24,7 @@ struct ImpossibleJob {
       const auto alive = [](const auto& pack) { return any(pack > -infinity<Real>); };
       if (step < first && std::ranges::none_of(sweep.recurrence().message(), alive)) first = step;
     });
-    return sweep.total(0) == -infinity<Real> ? Result(first) : std::nullopt;
+    return sweep.piece(0).gain == -infinity<Real> ? Result(first) : std::nullopt;
   }
 };
 

@@ -48,15 +48,16 @@ class MoveCounter {
     return select(fits, N(0), share);
   }
 
-  /// Adds what has been gathered to each lane's counts, and starts again.
-  void empty_into(std::span<Table<double>> counts) {
+  /// Adds what has been gathered to the table `counts(lane)` of each lane, and starts again.
+  template <class Counts>
+  void empty_into(std::size_t lanes, Counts counts) {
     if (sums_.empty()) return;
     multiply();
     const auto arcs = matrix_.arcs();
     for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
       const double weight = matrix_.weight_of(arc).relative_to(top_);
-      for (std::size_t lane = 0; lane < counts.size(); ++lane) {
-        counts[lane](arcs[arc].from, arcs[arc].to) +=
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        counts(lane)(arcs[arc].from, arcs[arc].to) +=
             weight * L::template get<Real>(sums_.data(), matrix_.pattern().slots[arc], lane);
       }
     }

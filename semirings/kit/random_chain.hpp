@@ -49,6 +49,7 @@ class RandomChain {
   std::size_t states(std::size_t step) const {
     return shape_.varying_states ? states_[step] : shape_.states;
   }
+  bool thread_safe() const { return true; }
   bool constant_transitions() const { return !shape_.time_varying && !shape_.varying_states; }
   bool has_initial() const { return shape_.boundaries; }
   bool has_final() const { return shape_.boundaries; }

@@ -3,8 +3,8 @@
 #include <trellis/models/families/categorical.hpp>
 #include <trellis/models/families/gaussian.hpp>
 #include <trellis/models/selection.hpp>
-#include <trellis/models/threads.hpp>
 #include <trellis/semirings/queries.hpp>
+#include <trellis/threads.hpp>
 
 #include "support.hpp"
 

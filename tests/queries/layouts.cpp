@@ -18,7 +18,8 @@ struct Uncut : Adaptor<const C&> {
 };
 
 template <class C>
-void check_batch(const C& chain, const std::vector<std::size_t>& lengths, double tolerance = 1e-10) {
+void check_batch(const C& chain, const std::vector<std::size_t>& lengths,
+                 double tolerance = 1e-10) {
   const Batch batch(chain, lengths);
   const Batch plain(Uncut<C>(chain), lengths);
   CHECK(all_near(log_likelihood(batch), log_likelihood(plain), tolerance));
@@ -38,22 +39,45 @@ void check_batch(const C& chain, const std::vector<std::size_t>& lengths, double
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const double best = plain_paths[i].log_probability;
     CHECK(near(paths[i].log_probability, best, tolerance));
-    CHECK(near(paths[i].states.empty() ? -infinity<double> : path_score(batch[i], paths[i].states), best, tolerance));
+    CHECK(near(paths[i].states.empty() ? -infinity<double> : path_score(batch[i], paths[i].states),
+               best, tolerance));
     const auto moves = wanted.counts[i].transitions.entries();
     CHECK(all_near(found.counts[i].transitions.entries(), moves, tolerance));
     CHECK(all_near(found.counts[i].initial, wanted.counts[i].initial, tolerance));
     CHECK(all_near(found.counts[i].occupancy, wanted.counts[i].occupancy, tolerance));
     std::ranges::transform(pooled, moves, pooled.begin(), std::plus{});
   }
-  CHECK(all_near(posteriors(batch, Counts::pooled).counts.at(0).transitions.entries(), pooled, tolerance));
+  CHECK(all_near(posteriors(batch, Counts::pooled).counts.at(0).transitions.entries(), pooled,
+                 tolerance));
 }
 
 Table<double> unary_of(const kit::RandomChain<>& chain) {
   Table<double> table(chain.length(), chain.states(0));
   for (std::size_t step = 0; step < table.rows(); ++step) {
-    for (std::size_t state = 0; state < table.columns(); ++state) table(step, state) = chain.unary(step, state);
+    for (std::size_t state = 0; state < table.columns(); ++state)
+      table(step, state) = chain.unary(step, state);
   }
   return table;
+}
+
+/// A sum over posterior rows in which every step and state counts differently.
+double mean_position(StepRange steps, const Table<double>& rows) {
+  double sum = 0;
+  for (std::size_t i = 0; i < rows.rows(); ++i) {
+    for (std::size_t state = 0; state < rows.columns(); ++state) {
+      sum += rows(i, state) * static_cast<double>(state * (steps.first + i));
+    }
+  }
+  return sum;
+}
+
+template <class Input>
+double mean_position(const Input& input) {
+  const auto map = [](StepRange steps, const Table<double>& rows) {
+    return mean_position(steps, rows);
+  };
+  return fold_posteriors(input, Counts::none, map, [](double& sum, double more) { sum += more; })
+      .second;
 }
 
 }  // namespace
@@ -64,7 +88,8 @@ TEST_CASE("a ragged batch equals its sequences one by one, impossible ones among
   const double forbidden = GENERATE(0.0, 0.25);
   std::vector<std::size_t> lengths(53);
   for (std::size_t i = 0; i < lengths.size(); ++i) lengths[i] = 1 + ((i * i * 7) % 90);
-  const kit::ChainShape shape{std::reduce(lengths.begin(), lengths.end()), states, forbidden, spread};
+  const kit::ChainShape shape{std::reduce(lengths.begin(), lengths.end()), states, forbidden,
+                              spread};
   CAPTURE(states, spread, forbidden);
   check_batch(kit::RandomChain(states, shape), lengths);
   if (spread < 10) check_batch(kit::RandomChain<float>(states, shape), lengths, 1e-4);
@@ -89,7 +114,9 @@ TEST_CASE("seams that fail cost time and change nothing") {
   SECTION("a long gap, late, that the chain remembers across") {
     std::fill(&unary(25'000, 0), &unary(33'000, 0), 0);
   }
-  SECTION("a chain that never forgets") { pairwise = {{0, -9, never}, {never, 0, -9}, {never, never, 0}}; }
+  SECTION("a chain that never forgets") {
+    pairwise = {{0, -9, never}, {never, 0, -9}, {never, never, 0}};
+  }
   SECTION("a cycle") { pairwise = {{never, 0, never}, {never, never, 0}, {0, never, never}}; }
   SECTION("an impossible step") {
     const std::size_t step = GENERATE(20'000, 39'999);
@@ -100,6 +127,70 @@ TEST_CASE("seams that fail cost time and change nothing") {
     for (std::size_t step = 0; step < unary.rows(); step += 97) unary(step, step % 3) = -5e13;
   }
   check_batch(ArrayChain(unary, pairwise), {40'000});
+}
+
+TEST_CASE("checkpoints give what the plain sweep's tables do") {
+  // Time-varying, so that it is not cut, and with too many messages to keep.
+  const kit::RandomChain banded(4, {.steps = 9'001, .states = 500, .ties = true});
+  struct Band : Uncut<kit::RandomChain<>> {
+    using Uncut::Uncut;
+    double pairwise(std::size_t step, std::size_t from, std::size_t to) const {
+      return (to + 500 - from) % 500 <= 1 ? base().pairwise(step, from, to) : -infinity<double>;
+    }
+    void for_each_arc(std::size_t step,
+                      const std::function<void(std::size_t, std::size_t, double)>& visit) const {
+      for (std::size_t from = 0; from < 500; ++from) {
+        for (const std::size_t to : {from, (from + 1) % 500})
+          visit(from, to, pairwise(step, from, to));
+      }
+    }
+    bool constant_transitions() const { return constant; }
+    bool constant = false;
+  } chain(banded);
+  chain.constant = GENERATE(false, true);
+  REQUIRE(chain.length() * 500 * sizeof(double) > detail::message_budget);
+
+  const Path best = viterbi(chain);
+  CHECK(best.log_probability == total<Isa::dispatched>(MaxPlus{}, chain));
+  CHECK(best.log_probability == path_score(chain, best.states));
+
+  const auto found = posteriors(chain, Counts::pooled);
+  CHECK(near(found.log_likelihood[0], log_likelihood(chain)));
+  const auto before = forward<Isa::dispatched>(SumProduct{}, chain).relative;
+  const auto after = backward(SumProduct{}, chain).relative;
+  std::vector<double> visits(500);
+  std::vector<double> shares(500);
+  std::vector<Scaled<>> weights(500);
+  for (std::size_t step = 0; step < chain.length(); ++step) {
+    std::ranges::transform(before.row(step), after.row(step), weights.begin(), std::multiplies{});
+    normalise<double>(weights, shares);
+    REQUIRE(all_near(found.probabilities.row(step), shares));
+    std::ranges::transform(visits, shares, visits.begin(), std::plus{});
+  }
+  CHECK(all_near(found.counts[0].occupancy, visits));
+  CHECK(all_near(expected_counts(chain).occupancy, visits));
+  CHECK(near(mean_position(chain), mean_position({0, chain.length()}, found.probabilities)));
+}
+
+TEST_CASE("posteriors folded in blocks add up to the table") {
+  const kit::RandomChain chain(6, {.steps = 120'000, .states = 5});
+  const Batch batch(chain, {100'000, 7'000, 6'990, 10, 6'000});
+  CHECK(near(mean_position(batch), mean_position({0, 120'000}, posteriors(batch).probabilities)));
+}
+
+TEST_CASE("the number of threads changes no digit") {
+  const kit::RandomChain chain(8, {.steps = 150'000, .states = 6});
+  std::vector<std::size_t> lengths(1000, 50);
+  lengths.push_back(100'000);
+  const Batch batch(chain, lengths);
+  const auto answers = [&](std::size_t threads) {
+    set_threads(threads);
+    auto found = posteriors(batch, Counts::pooled);
+    return std::tuple(log_likelihood(batch), viterbi(batch), entropy(batch), mean_position(batch),
+                      found.probabilities, found.counts[0].transitions);
+  };
+  const auto alone = answers(1);
+  CHECK((answers(0) == alone));
 }
 
 }  // namespace trellis::test

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <trellis/detail/buffer.hpp>
 #include <trellis/detail/pack.hpp>
 #include <trellis/isa.hpp>
 #include <trellis/rebind.hpp>
@@ -61,6 +62,13 @@ struct Layout {
   [[gnu::always_inline]] static decltype(auto) get(const P* row, std::size_t state,
                                                    std::size_t sequence = 0) {
     return lane_of<N, V>(row[state / states_per_pack], (state % states_per_pack) + sequence);
+  }
+
+  /// Takes one sequence's values out of a row.
+  static void copy(const Pack* row, std::size_t states, std::size_t sequence,
+                   Buffer<Value>& values) {
+    make_room(values, states);
+    for (std::size_t state = 0; state < states; ++state) values[state] = get(row, state, sequence);
   }
 
   static void set(Pack* row, std::size_t state, std::size_t sequence, const Value& value) {

@@ -1,118 +1,166 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstddef>
-#include <functional>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <trellis/detail/layout.hpp>
+#include <trellis/detail/plan.hpp>
 #include <trellis/detail/seams.hpp>
 #include <trellis/detail/source.hpp>
 #include <trellis/detail/window.hpp>
+#include <trellis/threads.hpp>
 #include <vector>
 
 namespace trellis::detail {
 
-/// Does a query's work on a group of windows, and says whether the seams held.
-using RunGroup = std::function<bool(Group)>;
+/// Passes and their workspaces, made on demand and lent to one thread at a time.
+template <class Pass, class Query>
+class PassPool {
+ public:
+  explicit PassPool(Query& query) : query_(query) {}
 
-struct Cutting {
-  std::size_t lanes;
-  bool looks_ahead;  ///< Whether a piece needs a margin after it too.
+  template <class Use>
+  void lend(Use use) {
+    std::unique_ptr<Pass> pass;
+    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+      pass = std::move(idle_.back());
+      idle_.pop_back();
+    }
+    if (!pass) pass = std::make_unique<Pass>(query_);
+    use(*pass);
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(pass));
+  }
+
+ private:
+  Query& query_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Pass>> idle_;
 };
 
-/// Runs a long sequence as overlapping pieces. Each starts from nothing, on the bet that the chain
-/// forgets its start within `memory` steps. The first pieces are short, to lose that bet cheaply,
-/// and the rest get twice the margin. Returns how many steps it ran up to the first seam that
-/// failed, or nothing if they all held.
-inline std::optional<std::size_t> run_pieces(const Window& sequence, Cutting cutting,
-                                             std::size_t memory, const RunGroup& run) {
-  const auto divide_up = [](std::size_t a, std::size_t b) { return (a + b - 1) / b; };
-  const StepRange whole = sequence.whole;
-  std::vector<Window> group;
-  std::size_t margin = memory;
-  std::size_t length = memory;
-  for (std::size_t at = whole.first; at < whole.end;) {
-    for (group.clear(); group.size() < cutting.lanes && at < whole.end;) {
-      const StepRange kept{at, std::min(at + length, whole.end)};
-      const StepRange swept{at - std::min(margin, at - whole.first),
-                            std::min(kept.end + (cutting.looks_ahead ? margin : 0), whole.end)};
-      group.push_back({sequence.sequence, whole, swept, kept});
-      at = kept.end;
+/// Runs a query over every sequence of its source. The Query has
+///
+///   semiring, source
+///   keeps_messages                   whether its passes come back over the forward messages
+///   Pass<Layout>(query)              with `run(group)`, and then `summary(lane)`
+///   join(summary, next)              appends the next piece; false if the seam between them fails
+///   finish(window, summary, task)    takes the summary of a whole sequence
+template <Isa isa, class Query>
+class Schedule {
+  using S = std::remove_cvref_t<decltype(Query::semiring)>;
+  using Summary = typename Query::Summary;
+  using Single = SingleLayout<S, isa>;
+  static constexpr bool vectorised = Vectorisable<S, isa>;
+  using Several = std::conditional_t<vectorised, Layout<S, isa, Across::sequences>, Single>;
+
+ public:
+  explicit Schedule(Query& query) : query_(query), single_(query), several_(query) {
+    const auto& source = query.source;
+    const bool lanes =
+        vectorised && source.constant_transitions() && time_invariant(query.semiring);
+    const std::size_t states = source.states(0);
+    planner_ = {lanes ? Several::sequences : 1, states, lanes && Cuttable<S>,
+                Query::keeps_messages ? states * sizeof(typename Several::Pack) : 0};
+    // A semiring that takes the site, or owns memory, may call code that is not ready for threads.
+    parallel_ =
+        source.thread_safe() && Flat<ValueOf<S>, RealOf<S>> && time_invariant(query.semiring);
+  }
+
+  void run() {
+    std::vector<Window> sequences;
+    sequences.reserve(query_.source.sequences().size());
+    for (const StepRange steps : query_.source.sequences()) {
+      sequences.push_back(Window::over(sequences.size(), steps));
     }
-    if (!run(group)) return at - whole.first;
-    margin = 2 * memory;
-    // A pass that looks ahead keeps its messages, which should stay in the cache.
-    const std::size_t share = divide_up(whole.end - at, cutting.lanes);
-    const std::size_t rounds = divide_up(share, margin * (cutting.looks_ahead ? 16 : 64));
-    length = divide_up(share, std::max<std::size_t>(rounds, 1));
-  }
-  return std::nullopt;
-}
-
-/// Tries ever longer margins, while they and the work lost so far are small beside the sequence.
-inline bool run_cut(const Window& sequence, Cutting cutting, const RunGroup& run) {
-  const std::size_t length = sequence.whole.length();
-  std::size_t lost = 0;
-  for (std::size_t memory = 16; 12 * cutting.lanes * memory <= length && lost <= length;
-       memory *= 2) {
-    const auto failure = run_pieces(sequence, cutting, memory, run);
-    if (!failure) return true;
-    lost += *failure;
-  }
-  return false;
-}
-
-/// Runs sequences of like length side by side where that pays, and the others one by one.
-inline void run_whole(std::vector<Window>& sequences, std::size_t lanes, std::size_t states,
-                      const RunGroup& together, const RunGroup& alone) {
-  std::ranges::stable_sort(sequences, std::greater{},
-                           [](const Window& window) { return window.whole.length(); });
-  const std::size_t packs_alone = (states / lanes) + 3;  // Waiting for the last step costs some.
-  for (Group rest = sequences; !rest.empty();) {
-    Group group = rest.first(std::min(lanes, rest.size()));
-    std::size_t steps = 0;
-    for (const Window& window : group) steps += window.whole.length();
-    if (group.size() > 1 && steps * packs_alone >= longest(group) * states) {
-      together(group);
-    } else {
-      alone(group = group.first(1));
-    }
-    rest = rest.subspan(group.size());
-  }
-}
-
-/// Runs a query over every sequence of the source, choosing the layout for each. `Pass<Layout>` is
-/// made from (semiring, source, output) and has `bool run(Group)` and `looks_ahead`. The choice
-/// depends on the input alone.
-template <template <class> class Pass, Isa isa, Semiring S, class Output>
-void schedule(const S& semiring, const Source<RealOf<S>>& source, Output& output) {
-  const auto on_demand = [&](auto& pass) -> RunGroup {
-    return [&](Group group) {
-      if (!pass) pass.emplace(semiring, source, output);
-      return pass->run(group);
-    };
-  };
-  std::optional<Pass<SingleLayout<S, isa>>> single;
-  const RunGroup alone = on_demand(single);
-  std::vector<Window> sequences;
-  sequences.reserve(source.sequences().size());
-  for (const StepRange steps : source.sequences()) {
-    sequences.push_back(Window::over(sequences.size(), steps));
-  }
-  if constexpr (Vectorisable<S, isa>) {
-    if (source.constant_transitions() && time_invariant(semiring)) {
-      using L = Layout<S, isa, Across::sequences>;
-      std::optional<Pass<L>> several;
-      const RunGroup together = on_demand(several);
-      if constexpr (Cuttable<S>) {
-        std::erase_if(sequences, [&](const Window& sequence) {
-          return run_cut(sequence, {L::sequences, Pass<L>::looks_ahead}, together);
-        });
+    const std::vector<Group> groups = planner_.groups(sequences);
+    const auto tasks = planner_.tasks(groups, query_.source.length());
+    for_each_task(tasks.size(), parallel_, [&](std::size_t task) {
+      for (const Group group : tasks[task]) {
+        if (group.size() > 1) {
+          run_whole(several_, group, task);
+        } else if (!run_cut(group[0], task)) {
+          run_whole(single_, group, task);
+        }
       }
-      return run_whole(sequences, L::sequences, source.states(0), together, alone);
-    }
+    });
   }
-  for (const Window& sequence : sequences) alone({&sequence, 1});
-}
+
+ private:
+  void run_whole(auto& pool, Group group, std::size_t task) {
+    pool.lend([&](auto& pass) {
+      pass.run(group);
+      for (std::size_t lane = 0; lane < group.size(); ++lane) {
+        query_.finish(group[lane], pass.summary(lane), task);
+      }
+    });
+  }
+
+  /// Runs a long sequence as overlapping pieces. Each starts from nothing, on the bet that the
+  /// chain forgets its start within `memory` steps, and every seam is checked. The first pieces are
+  /// short, to lose that bet cheaply, and the rest get twice the margin. It tries ever longer
+  /// memories while they, and the work lost so far, are small beside the sequence.
+  bool run_cut(const Window& sequence, std::size_t task) {
+    if constexpr (vectorised && Cuttable<S>) {
+      const StepRange whole = sequence.whole;
+      std::size_t spent = 0;
+      for (std::size_t memory = 16;
+           planner_.worth_cutting(whole.length(), memory) && spent <= whole.length(); memory *= 2) {
+        const StepRange trial{whole.first, whole.first + (planner_.lanes * memory)};
+        auto summary = run_pieces(sequence, trial, planner_.lanes, memory, spent);
+        if (!summary) continue;
+        const StepRange rest{trial.end, whole.end};
+        auto more = run_pieces(sequence, rest, planner_.pieces(rest.length(), 2 * memory),
+                               2 * memory, spent);
+        if (!more || !query_.join(*summary, *more)) continue;
+        query_.finish(sequence, *summary, task);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// The summary of `steps`, run as `count` pieces, or nothing if a seam failed.
+  std::optional<Summary> run_pieces(const Window& sequence, StepRange steps, std::size_t count,
+                                    std::size_t margin, std::size_t& spent) {
+    const std::size_t groups = count / Several::sequences;
+    std::vector<std::optional<Summary>> parts(std::min(groups, planner_.tasks_for(steps.length())));
+    std::atomic<bool> failed = false;
+    const auto append = [&](std::optional<Summary>& so_far, Summary& next) {
+      if (!so_far) {
+        so_far = next;
+      } else if (!query_.join(*so_far, next)) {
+        failed = true;
+      }
+    };
+    for_each_task(parts.size(), parallel_, [&](std::size_t part) {
+      several_.lend([&](auto& pass) {
+        std::array<Window, Several::sequences> group;
+        const std::size_t end = (part + 1) * groups / parts.size();
+        for (std::size_t i = part * groups / parts.size(); i < end && !failed; ++i) {
+          for (std::size_t lane = 0; lane < group.size(); ++lane) {
+            group[lane] = planner_.piece(sequence, steps, (i * group.size()) + lane, count, margin);
+          }
+          pass.run(group);
+          for (std::size_t lane = 0; lane < group.size(); ++lane)
+            append(parts[part], pass.summary(lane));
+        }
+      });
+    });
+    for (std::size_t part = 1; part < parts.size() && !failed; ++part)
+      append(parts[0], *parts[part]);
+    spent += steps.length() / 2;  // On average a failure comes half way, whatever the threads did.
+    return failed ? std::nullopt : std::move(parts[0]);
+  }
+
+  Query& query_;
+  Planner planner_;
+  bool parallel_;
+  PassPool<typename Query::template Pass<Single>, Query> single_;
+  PassPool<typename Query::template Pass<Several>, Query> several_;
+};
 
 }  // namespace trellis::detail

@@ -61,4 +61,14 @@ std::optional<ValueOf<S>> proportion(const S& semiring, const Buffer<ValueOf<S>>
   return semiring.divide(a[pivot], b[pivot]);
 }
 
+/// Appends the next piece, if its messages took up where the last ones left off.
+template <Cuttable S>
+bool join_pieces(const S& semiring, Piece<S>& so_far, const Piece<S>& next) {
+  const auto ratio = proportion(semiring, so_far.right, next.left);
+  if (!ratio) return false;
+  so_far.gain = semiring.times(so_far.gain, semiring.times(*ratio, next.gain));
+  so_far.right = next.right;
+  return true;
+}
+
 }  // namespace trellis::detail

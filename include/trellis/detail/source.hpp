@@ -33,6 +33,7 @@ class Source {
   virtual std::span<const StepRange> sequences() const = 0;
   virtual std::size_t states(std::size_t step) const = 0;
   virtual bool constant_transitions() const = 0;
+  virtual bool thread_safe() const = 0;
   virtual bool has_initial() const = 0;
   virtual bool has_final() const = 0;
   virtual Real initial(std::size_t state) const = 0;
@@ -92,6 +93,7 @@ class SourceOf final : public Source<Real> {
 
   std::span<const StepRange> sequences() const override { return sequences_; }
   bool constant_transitions() const override { return trellis::constant_transitions(chain_); }
+  bool thread_safe() const override { return trellis::thread_safe(chain_); }
   bool has_initial() const override { return trellis::has_initial(chain_); }
   bool has_final() const override { return trellis::has_final(chain_); }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <limits>
 #include <optional>
+#include <span>
 #include <trellis/detail/boundary.hpp>
 #include <trellis/detail/recurrence.hpp>
 #include <trellis/detail/seams.hpp>
@@ -37,22 +37,35 @@ class Sweep {
   const auto& transitions() const { return transitions_; }
   Boundary<S>& closing() { return closing_; }
 
-  /// After a forward run, the total of the sequence whose last piece was in this lane.
-  const Value& total(std::size_t lane) const { return pieces_[lane].gain; }
+  /// What the last run found in one lane. After a forward run over a whole sequence, its gain is
+  /// the total.
+  Piece<S>& piece(std::size_t lane) { return pieces_[lane]; }
+
+  /// Where a run ends and, if not from the window's own boundary, what it starts from.
+  struct Extent {
+    std::size_t stop;
+    std::span<const Value> opening;
+  };
 
   /// Calls `arrived(offset)` before each unary factor is absorbed and `absorbed(offset)` after.
-  /// Pieces of a sequence must come in order. Returns false if a seam between them fails.
   template <class Arrived, class Absorbed>
-  bool run(Group group, Arrived arrived, Absorbed absorbed) {
+  void run(Group group, Arrived arrived, Absorbed absorbed) {
+    run(group, {forward ? longest(group) - 1 : 0, {}}, arrived, absorbed);
+  }
+
+  template <class Arrived, class Absorbed>
+  void run(Group group, Extent extent, Arrived arrived, Absorbed absorbed) {
     const std::size_t length = longest(group);
+    const std::size_t steps = forward ? extent.stop + 1 : length - extent.stop;
     const std::size_t block = unaries_.block_length();
     const Window& lead = group[0];
     for (std::size_t lane = 0; lane < L::sequences; ++lane) {
-      recurrence_.start(lane, opening_.at(window_in(group, lane)));
+      recurrence_.start(
+          lane, extent.opening.empty() ? opening_.at(window_in(group, lane)) : extent.opening);
     }
     std::size_t event = 0;
-    for (std::size_t done = 0; done < length;) {
-      const std::size_t until = std::min(done + block, length);
+    for (std::size_t done = 0; done < steps;) {
+      const std::size_t until = std::min(done + block, steps);
       unaries_.fetch(group,
                      forward ? StepRange{done, until} : StepRange{length - until, length - done});
       for (; done < until; ++done) {
@@ -68,7 +81,6 @@ class Sweep {
         if (done == event) event = record(group, offset, length);
       }
     }
-    return join(group);
   }
 
  private:
@@ -95,12 +107,13 @@ class Sweep {
       const Window& window = group[lane];
       Piece<S>& piece = pieces_[lane];
       const std::size_t shift = window.swept.first + (forward ? 1 : 0);
-      if (!window.is_first_piece() && reached(window.kept.first - shift)) {
-        copy_message(lane, piece.left);
+      const auto message = recurrence_.message();
+      if (L::sequences > 1 && !window.is_first_piece() && reached(window.kept.first - shift)) {
+        L::copy(message.data(), message.size(), lane, piece.left);
         recurrence_.forget_scale(lane);
       }
-      if (!window.is_last_piece() && reached(window.kept.end - shift)) {
-        copy_message(lane, piece.right);
+      if (L::sequences > 1 && !window.is_last_piece() && reached(window.kept.end - shift)) {
+        L::copy(message.data(), message.size(), lane, piece.right);
         piece.gain = recurrence_.scale(lane);
       }
       if (reached(window.swept.length() - 1) && forward && window.is_last_piece()) {
@@ -111,31 +124,6 @@ class Sweep {
     return next;
   }
 
-  void copy_message(std::size_t lane, Buffer<Value>& copy) const {
-    const auto message = recurrence_.message();
-    make_room(copy, message.size());
-    for (std::size_t state = 0; state < copy.size(); ++state) {
-      copy[state] = L::get(message.data(), state, lane);
-    }
-  }
-
-  /// Checks each piece against the one before, and makes the gains cumulative.
-  bool join(Group group) {
-    if constexpr (Cuttable<S> && L::sequences > 1) {
-      for (std::size_t lane = 0; lane < group.size(); ++lane) {
-        Piece<S>& piece = pieces_[lane];
-        if (!group[lane].is_first_piece()) {
-          const auto ratio = proportion(semiring_, previous_.right, piece.left);
-          if (!ratio) return false;
-          if (forward)
-            piece.gain = semiring_.times(previous_.gain, semiring_.times(*ratio, piece.gain));
-        }
-        if (!group[lane].is_last_piece()) previous_ = piece;
-      }
-    }
-    return true;
-  }
-
   S semiring_;
   Recurrence<L, !forward && !Commutative<S>> recurrence_;
   Transitions<typename L::Shared> transitions_;
@@ -143,29 +131,6 @@ class Sweep {
   Boundary<S> opening_;
   Boundary<S> closing_;
   std::array<Piece<S>, L::sequences> pieces_{};
-  Piece<S> previous_{};
-};
-
-/// A forward sweep that keeps its messages, without their scales, for a pass that comes back.
-template <class L>
-class KeptSweep : public Sweep<L, Direction::forward> {
- public:
-  KeptSweep(const typename L::Ring& semiring, const Source<typename L::Real>& source)
-      : Sweep<L, Direction::forward>(semiring, source), stride_(L::packs(most_states(source))) {}
-
-  bool run(Group group) {
-    make_room(rows_, longest(group) * stride_);
-    return Sweep<L, Direction::forward>::run(group, unobserved, [&](std::size_t offset) {
-      auto* copy = &rows_[offset * stride_];
-      for (const auto& pack : this->recurrence().message()) *copy++ = pack;
-    });
-  }
-
-  const typename L::Pack* row(std::size_t offset) const { return &rows_[offset * stride_]; }
-
- private:
-  std::size_t stride_;
-  Buffer<typename L::Pack> rows_;
 };
 
 }  // namespace trellis::detail

@@ -28,6 +28,16 @@ inline const Window& window_in(Group group, std::size_t lane) {
   return group[std::min(lane, group.size() - 1)];
 }
 
+/// The offsets that some window answers for.
+inline StepRange kept_offsets(Group group) {
+  StepRange offsets{group[0].swept.length(), 0};
+  for (const Window& window : group) {
+    offsets.first = std::min(offsets.first, window.kept.first - window.swept.first);
+    offsets.end = std::max(offsets.end, window.kept.end - window.swept.first);
+  }
+  return offsets;
+}
+
 inline std::size_t longest(Group group) {
   std::size_t length = 0;
   for (const Window& window : group) length = std::max(length, window.swept.length());

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <trellis/detail/buffer.hpp>
+#include <trellis/detail/plan.hpp>
+#include <trellis/detail/sweep.hpp>
+#include <trellis/detail/window.hpp>
+#include <vector>
+
+namespace trellis::detail {
+
+/// A forward sweep that keeps its messages, without their scales, for a pass that comes back.
+template <class L>
+class KeptSweep : public Sweep<L, Direction::forward> {
+  using Base = Sweep<L, Direction::forward>;
+  using Pack = typename L::Pack;
+
+ public:
+  KeptSweep(const typename L::Ring& semiring, const Source<typename L::Real>& source)
+      : Base(semiring, source), source_(source), stride_(L::packs(most_states(source))) {}
+
+  /// Keeps the messages at `offsets` and calls `come_back(group)`. If one sequence's would exceed
+  /// the budget, it keeps a checkpoint every sqrt(T) steps instead, and calls `come_back` for each
+  /// segment, from the last to the first. A segment's window sweeps the next one's first step too.
+  template <class ComeBack>
+  void run(Group group, StepRange offsets, ComeBack come_back) {
+    if constexpr (L::sequences == 1) {
+      if (offsets.length() * stride_ * sizeof(Pack) > message_budget)
+        return run_segments(group[0], come_back);
+    }
+    keep(group, offsets, {});
+    come_back(group);
+  }
+
+  const Pack* row(std::size_t offset) const { return &rows_[(offset - first_) * stride_]; }
+
+ private:
+  /// With a checkpoint interval, it keeps only the checkpoints.
+  void keep(Group group, StepRange offsets, std::span<const typename L::Value> opening,
+            std::size_t interval = 0) {
+    first_ = offsets.first;
+    make_room(rows_, interval > 0 ? 0 : offsets.length() * stride_);
+    std::size_t checkpoint = interval > 0 ? 0 : offsets.end;
+    const auto arrived = [&](std::size_t offset) {
+      if (L::sequences > 1 || offset != checkpoint) return;
+      const std::size_t states = source_.states(group[0].swept.first + offset);
+      L::copy(this->recurrence().arriving().data(), states, 0, checkpoints_.emplace_back());
+      checkpoint += interval;
+    };
+    const std::size_t first = interval > 0 ? offsets.end : offsets.first;
+    Base::run(group, {.stop = offsets.end - 1, .opening = opening}, arrived,
+              [&](std::size_t offset) {
+                if (offset < first) return;
+                Pack* copy = &rows_[(offset - first) * stride_];
+                for (const Pack& pack : this->recurrence().message()) *copy++ = pack;
+              });
+  }
+
+  template <class ComeBack>
+  void run_segments(const Window& window, ComeBack come_back) {
+    const StepRange whole = window.whole;
+    // Segments start where the whole sweep's rescaling does, so they repeat it digit for digit.
+    constexpr std::size_t unit = rescale_period<typename L::Real>;
+    const std::size_t interval =
+        unit * divide_up(static_cast<std::size_t>(std::sqrt(whole.length())), unit);
+    checkpoints_.clear();
+    keep({&window, 1}, {0, whole.length()}, {}, interval);
+    const auto total = this->piece(0).gain;
+    for (std::size_t index = checkpoints_.size(); index-- > 0;) {
+      const std::size_t first = whole.first + (index * interval);
+      const StepRange kept{first, std::min(first + interval, whole.end)};
+      const Window segment{
+          window.sequence, whole, {first, std::min(kept.end + 1, whole.end)}, kept};
+      keep({&segment, 1}, {0, segment.swept.length()},
+           {checkpoints_[index].data(), checkpoints_[index].size()});
+      come_back(Group(&segment, 1));
+    }
+    this->piece(0).gain = total;
+  }
+
+  const Source<typename L::Real>& source_;
+  std::size_t stride_;
+  std::size_t first_ = 0;
+  Buffer<Pack> rows_;
+  std::vector<Buffer<typename L::Value>> checkpoints_;
+};
+
+}  // namespace trellis::detail
