@@ -163,7 +163,7 @@ std::vector<Forecast> forecast(const Hmm& model, const Series& series, std::size
   if (horizon == 0 || horizon > max_horizon) {
     throw InvalidInput("the horizon is {}; it must be from 1 to {}", horizon, max_horizon);
   }
-  if (!(options.level > 0 && options.level < 1)) {
+  if (std::isnan(options.level) || options.level <= 0 || options.level >= 1) {
     throw InvalidInput("the level is {}; it must be between 0 and 1, such as 0.95", options.level);
   }
   Table<double> rows = detail::unobserved_rows(model, horizon, options.covariates);

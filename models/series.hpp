@@ -47,6 +47,7 @@ class Series {
       *this = owning(std::forward<R>(values));
     } else {
       std::vector<double> copy;
+      copy.reserve(std::ranges::distance(values));
       for (const auto value : values) copy.push_back(static_cast<double>(value));
       *this = owning(std::move(copy));
     }
@@ -112,6 +113,7 @@ class Sequences {
     requires std::convertible_to<std::ranges::range_reference_t<R>, Series>
   Sequences(R&& sequences) {
     std::vector<Series> parts;
+    if constexpr (std::ranges::sized_range<R>) parts.reserve(std::ranges::size(sequences));
     for (auto&& sequence : sequences) {
       parts.push_back(Series(std::forward<decltype(sequence)>(sequence)));
     }

@@ -141,8 +141,8 @@ GaussianMixture GaussianMixture::fitted(const EmissionStatistics& statistics,
 GaussianMixture GaussianMixture::started(const Series& series, const Table<double>& weights,
                                          UpdateRules& rules) const {
   std::vector<std::size_t> steps = observed_steps(series);
-  std::ranges::stable_sort(steps, {}, [&](std::size_t step) {
-    return is_missing(series(step)) ? infinity<double> : series(step);
+  std::ranges::sort(steps, {}, [&](std::size_t step) {
+    return std::pair(is_missing(series(step)) ? infinity<double> : series(step), step);
   });
   // Every component gets a little of every step, so that none starts empty or collapsed.
   constexpr double blur = 0.05;

@@ -95,7 +95,7 @@ GibbsPrior completed(GibbsPrior prior, const Series& series) {
   for (const double value :
        {prior.initial, prior.transition, prior.symbol, prior.rate_shape, *prior.rate_mean,
         prior.mean_weight, *prior.variance, prior.variance_weight}) {
-    if (!(value > 0 && std::isfinite(value))) {
+    if (!std::isfinite(value) || value <= 0) {
       throw InvalidInput("the prior holds {}; all but its mean and stickiness must be positive",
                          value);
     }

@@ -38,7 +38,7 @@ void repeat_row(Table<double>& table, std::span<const double> row) {
 void check_prior(const Prior& prior, std::size_t states) {
   const auto check = [](std::span<const double> counts) {
     for (const double count : counts) {
-      if (!(count >= 0 && std::isfinite(count))) {
+      if (!std::isfinite(count) || count < 0) {
         throw InvalidInput("a pseudocount is {}; it must be a finite number from 0", count);
       }
     }
@@ -147,7 +147,7 @@ void check_options(const FitOptions& options, const Hmm& model) {
   if (!(options.tolerance >= 0)) {
     throw InvalidInput("the tolerance is {}; it must be 0 or more", options.tolerance);
   }
-  if (!(options.floor >= 1e-12 && options.floor <= 1)) {
+  if (std::isnan(options.floor) || options.floor < 1e-12 || options.floor > 1) {
     throw InvalidInput("the floor is {}; it must be from 1e-12 to 1", options.floor);
   }
   if (options.topology == Topology::mixture && model.has_covariates()) {

@@ -56,7 +56,7 @@ Selection select_states(std::span<const std::size_t> state_counts, const Search&
                         const Sequences& data, const FitOptions& options, double held_out_share) {
   if (state_counts.empty()) throw InvalidInput("there are no numbers of states to compare");
   std::ranges::for_each(state_counts, detail::check_state_count);
-  if (!(held_out_share >= 0 && held_out_share < 1)) {
+  if (std::isnan(held_out_share) || held_out_share < 0 || held_out_share >= 1) {
     throw InvalidInput("the held-out share is {}; it must be from 0 to below 1", held_out_share);
   }
   const std::size_t steps = data.series().rows();

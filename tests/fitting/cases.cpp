@@ -100,6 +100,7 @@ TEST_CASE("an offset of 1e9 does not change a fit", "[fit]") {
   nlohmann::json start = as_json(known.model);
   for (auto& mean : start["emission"]["mean"]) mean = mean.get<double>() - 1e9;
   std::vector<double> values;
+  values.reserve(known.data.series().rows());
   for (std::size_t t = 0; t < known.data.series().rows(); ++t) {
     values.push_back(known.data.series()(t) - 1e9);
   }

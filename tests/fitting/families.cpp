@@ -133,8 +133,8 @@ TEST_CASE("residuals of the true model are standard normal", "[residuals][famili
   const Table<double> residuals = pseudo_residuals(model, data, {CountResiduals::randomised});
   for (std::size_t column = 0; column < residuals.columns(); ++column) {
     if (model.emission().alphabet(column) != nullptr) continue;
-    std::vector<double> sorted;
-    for (std::size_t t = 0; t < residuals.rows(); ++t) sorted.push_back(residuals(t, column));
+    std::vector<double> sorted(residuals.rows());
+    for (std::size_t t = 0; t < residuals.rows(); ++t) sorted[t] = residuals(t, column);
     std::ranges::sort(sorted);
     const auto count = static_cast<double>(sorted.size());
     double distance = 0;
