@@ -117,27 +117,6 @@ class Block {
   std::array<Moments, most_states> moments_;
 };
 
-double typical_change(const Series& column) {
-  constexpr std::size_t most_kept = 20'000;
-  const std::size_t spacing = 1 + (column.rows() / most_kept);
-  std::vector<double> changes;
-  double previous = missing;
-  std::size_t next_kept = 0;
-  for (std::size_t row = 0; row < column.rows(); ++row) {
-    const double x = column(row);
-    if (is_missing(x)) continue;
-    if (row >= next_kept && std::abs(x - previous) > 0) {
-      changes.push_back(std::abs(x - previous));
-      next_kept = row + spacing;
-    }
-    previous = x;
-  }
-  if (changes.empty()) return std::abs(previous) > 0 ? std::abs(previous) : 1;
-  const auto middle = changes.begin() + ((std::ssize(changes) - 1) / 2);
-  std::ranges::nth_element(changes, middle);
-  return *middle;
-}
-
 }  // namespace
 
 double Moments::mean_square_about(double centre) const {
@@ -233,12 +212,43 @@ std::vector<WeightedSample> weighted_samples(const Series& series, const Table<d
   return samples;
 }
 
-std::vector<double> typical_changes(const Series& series) {
-  std::vector<double> changes(series.columns());
-  for (std::size_t column = 0; column < changes.size(); ++column) {
-    changes[column] = typical_change(series.some_columns(column, 1));
+void sample_columns(std::vector<ColumnSample>& samples, const Series& part,
+                    std::size_t total_rows) {
+  constexpr std::size_t most_kept = 20'000;
+  const std::size_t spacing = 1 + (total_rows / most_kept);
+  samples.resize(part.columns());
+  for (std::size_t column = 0; column < samples.size(); ++column) {
+    auto [changes, largest, previous, next_kept] = std::move(samples[column]);
+    for (std::size_t row = 0; row < part.rows(); ++row) {
+      const double x = part(row, column);
+      if (is_missing(x)) continue;
+      if (row >= next_kept && std::abs(x - previous) > 0) {
+        changes.push_back(std::abs(x - previous));
+        next_kept = row + spacing;
+      }
+      largest = std::max(largest, std::abs(x));
+      previous = x;
+    }
+    next_kept -= std::min(next_kept, part.rows());
+    samples[column] = {std::move(changes), largest, previous, next_kept};
   }
-  return changes;
+}
+
+std::vector<double> typical_changes(std::vector<ColumnSample> samples) {
+  std::vector<double> medians;
+  for (auto& [changes, largest, previous, next_kept] : samples) {
+    if (changes.empty()) changes.push_back(largest > 0 ? largest : 1);
+    const auto middle = changes.begin() + ((std::ssize(changes) - 1) / 2);
+    std::ranges::nth_element(changes, middle);
+    medians.push_back(*middle);
+  }
+  return medians;
+}
+
+std::vector<double> typical_changes(const Series& series) {
+  std::vector<ColumnSample> samples;
+  sample_columns(samples, series, series.rows());
+  return typical_changes(std::move(samples));
 }
 
 }  // namespace trellis

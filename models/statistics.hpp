@@ -69,6 +69,18 @@ std::vector<WeightedSample> weighted_samples(const Series& series, const Table<d
 /// standard deviation, it is not inflated by outliers or by states that lie far apart.
 std::vector<double> typical_changes(const Series& series);
 
+/// What a fit needs to know of the scale of one column.
+struct ColumnSample {
+  std::vector<double> changes;  ///< At most 20,000 of their sizes, spread evenly.
+  double largest = 0;           ///< The largest size of an observation.
+  double previous = missing;
+  std::size_t next_kept = 0;  ///< The first row of the next part whose change may be kept.
+};
+
+/// Adds the next part of a series that has `total_rows` in all, and so may come in parts.
+void sample_columns(std::vector<ColumnSample>& samples, const Series& part, std::size_t total_rows);
+std::vector<double> typical_changes(std::vector<ColumnSample> samples);
+
 /// The rules of one update of an emission, and its report.
 struct UpdateRules {
   std::set<std::string, std::less<>> frozen;  ///< Keys of the model file.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <trellis/models/fit.hpp>
@@ -43,6 +44,17 @@ class TrainingData {
 
   std::vector<Task> tasks_;
 };
+
+/// All that a fit asks of its data, which may then be held elsewhere, such as on other machines.
+struct Corpus {
+  std::size_t steps;
+  std::vector<ColumnSample> columns;
+  std::function<Statistics(const Hmm&, Training)> statistics;
+  std::function<double(const Hmm&)> log_likelihood;
+};
+
+/// As `fit` on sequences. It calls the corpus on the caller's thread.
+Fit fit(const Hmm& start, const Corpus& data, const FitOptions& options = {});
 
 namespace detail {
 

@@ -15,37 +15,37 @@ namespace {
 
 constexpr std::size_t max_restarts = 10'000;
 
-/// The spacing of doubles near the data, in typical changes. An offset of 1e9 makes it about 1e-7.
-double coarseness_of(const Series& series, std::span<const double> scales) {
-  double largest = 0;
-  for (std::size_t column = 0; column < series.columns(); ++column) {
-    double size = 0;
-    for (std::size_t row = 0; row < series.rows(); ++row) {
-      size = std::max(size, std::abs(series(row, column)));  // NaN never compares as larger.
-    }
-    largest = std::max(largest, size / scales[column]);
-  }
-  return largest * std::numeric_limits<double>::epsilon();
+Corpus corpus_of(const Hmm& shape, const Sequences& sequences, const FitOptions& options) {
+  const TrainingData data(shape, sequences, options.known_states);
+  const Series& series = sequences.series();
+  std::vector<ColumnSample> columns;
+  sample_columns(columns, series, series.rows());
+  return {series.rows(), std::move(columns),
+          [data](const Hmm& model, Training training) { return data.statistics(model, training); },
+          [&](const Hmm& model) { return detail::total_log_likelihood(model, sequences); }};
 }
 
 /// What all the starts of a fit share.
 struct Problem {
-  const Sequences& sequences;
+  Corpus data;
   const FitOptions& options;
-  TrainingData data;
   UpdateRules rules;
-  double coarseness;
+  /// The spacing of doubles near the data, in typical changes. An offset of 1e9 makes it 1e-7.
+  double coarseness = 0;
 
-  Problem(const Hmm& shape, const Sequences& given, const FitOptions& chosen)
-      : sequences(given),
+  Problem(Corpus given, const FitOptions& chosen)
+      : data(std::move(given)),
         options(chosen),
-        data(shape, given, chosen.known_states),
-        rules(update_rules(chosen, typical_changes(given.series()))),
-        coarseness(coarseness_of(given.series(), rules.scales)) {}
+        rules(update_rules(chosen, typical_changes(data.columns))) {
+    for (std::size_t column = 0; column < data.columns.size(); ++column) {
+      coarseness = std::max(coarseness, data.columns[column].largest / rules.scales[column]);
+    }
+    coarseness *= std::numeric_limits<double>::epsilon();
+  }
 
   /// The largest loss in an objective that rounding explains. A collapsed state magnifies it.
   double rounding(double objective, bool collapsed) const {
-    const double size = static_cast<double>(sequences.series().rows()) + std::abs(objective);
+    const double size = static_cast<double>(data.steps) + std::abs(objective);
     return size * std::max(coarseness, 1e-10) / (collapsed ? options.floor : 1);
   }
 };
@@ -109,7 +109,7 @@ class Climb {
 
   Fit result() const {
     const Stop stopped = stopped_.value_or(Stop::interrupted);
-    return {model_,           detail::total_log_likelihood(model_, problem_->sequences),
+    return {model_,           problem_->data.log_likelihood(model_),
             updates(),        stopped,
             history_,         collapsed_,
             warnings(stopped)};
@@ -197,7 +197,12 @@ std::string_view stop_name(Stop stop) {
 
 Fit fit(const Hmm& start, const Sequences& data, const FitOptions& options) {
   check_options(options, start);
-  const Problem problem(start, data, options);
+  return fit(start, corpus_of(start, data, options), options);
+}
+
+Fit fit(const Hmm& start, const Corpus& data, const FitOptions& options) {
+  check_options(options, start);
+  const Problem problem(data, options);
   return best_of({Climb(problem, with_topology(start, options.topology))}, start.states(), options);
 }
 
@@ -218,7 +223,7 @@ Fit fit_from_starts(const Hmm& undecided, const Search& search, const Sequences&
       throw InvalidInput("freezing {} needs a starting model to take it from", in_quotes(key));
     }
   }
-  const Problem problem(undecided, data, options);
+  const Problem problem(corpus_of(undecided, data, options), options);
   std::vector<std::optional<Climb>> started(undecided.states() == 1 ? 1 : search.restarts);
   in_parallel(started.size(), [&](std::size_t start) {
     started[start].emplace(
