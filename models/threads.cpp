@@ -1,6 +1,8 @@
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
+#include <atomic>
 #include <exception>
 #include <mutex>
 #include <optional>
@@ -23,11 +25,14 @@ void detail::in_parallel(std::size_t count, const std::function<void(std::size_t
     return;
   }
   std::vector<std::exception_ptr> errors(count);
+  std::atomic<std::size_t> failed = count;
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+    if (index > failed) return;  // An earlier task's error is already bound to be passed on.
     try {
       task(index);
     } catch (...) {
       errors[index] = std::current_exception();
+      failed = std::min(index, failed.load());
     }
   });
   for (const std::exception_ptr& error : errors) {
