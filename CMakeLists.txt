@@ -8,6 +8,7 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 option(TRELLIS_BUILD_COMMAND "Build the trellis command" ${PROJECT_IS_TOP_LEVEL})
+option(TRELLIS_BUILD_PYTHON "Build the Python package" OFF)
 
 include(GNUInstallDirs)
 include(.cmake/dependencies.cmake)
@@ -37,6 +38,9 @@ trellis_export(trellis)
 
 if(TRELLIS_BUILD_COMMAND)
   add_subdirectory(cli)
+endif()
+if(TRELLIS_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 include(.cmake/install.cmake)
 

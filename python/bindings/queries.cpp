@@ -1,0 +1,182 @@
+// The named queries, on everything that supplies a chain.
+#include <trellis/semirings/n_best.hpp>
+#include <trellis/semirings/queries.hpp>
+
+#include "suppliers.hpp"
+
+namespace trellis::python {
+namespace {
+
+using namespace nb::literals;
+
+/// Owns its chain, and so may outlive the model and the data.
+class Paths {
+ public:
+  explicit Paths(AnyChain chain)
+      : finder_(without_gil([&] { return std::make_unique<Finder>(std::move(chain)); })) {}
+
+  nb::object next() {
+    const Exclusive lock(busy_);
+    poll_interrupts();
+    auto path = without_gil([&] { return finder_->next(); });
+    if (!path) throw nb::stop_iteration();
+    return to_python(std::move(*path));
+  }
+
+ private:
+  using Finder = PathFinder<AnyChain>;
+
+  std::shared_ptr<Finder> finder_;
+  bool busy_ = false;
+};
+
+nb::object paths(const Input& input) {
+  if (!input.batch) return to_python(Paths(input.chain));
+  nb::list iterators;
+  input.for_each_sequence([&](std::size_t /*index*/, StepRange steps) {
+    iterators.append(Paths(input.sequence(steps)));
+  });
+  return iterators;
+}
+
+/// `n_best`, which Ctrl-C can stop between paths.
+std::vector<RankedPath> first_paths(const AnyChain& chain, std::size_t n) {
+  PathFinder<const AnyChain&> finder(chain);
+  std::vector<RankedPath> found;
+  for (std::optional<RankedPath> path; found.size() < n && (path = finder.next());) {
+    found.push_back(std::move(*path));
+    poll_interrupts();
+  }
+  return found;
+}
+
+/// `answer(index)` for each sequence that a pass found to be possible, and None for the others.
+template <class Answer>
+nb::object where_possible(const Posteriors<>& found, Answer answer) {
+  nb::list answers;
+  for (std::size_t index = 0; index < found.log_likelihood.size(); ++index) {
+    answers.append(found.log_likelihood[index] > -infinity<double> ? answer(index) : nb::none());
+  }
+  return answers;
+}
+
+/// Each sequence's part of what `convert` makes of a batch's posteriors, end to end.
+template <class Convert>
+nb::object split_posteriors(const Input& input, Convert convert) {
+  if (!input.batch) return to_python(without_gil([&] { return convert(posterior(input.chain)); }));
+  auto found = without_gil([&] { return posteriors(*input.batch); });
+  const nb::object whole = to_python(convert(std::move(found.probabilities)));
+  return where_possible(found, [&](std::size_t index) -> nb::object {
+    const StepRange steps = input.batch->sequences()[index];
+    return whole[nb::slice(static_cast<Py_ssize_t>(steps.first),
+                           static_cast<Py_ssize_t>(steps.end))];
+  });
+}
+
+nb::object counts(const Input& input) {
+  if (!input.batch) return to_python(without_gil([&] { return expected_counts(input.chain); }));
+  auto found = without_gil([&] { return posteriors(*input.batch, Counts::per_sequence); });
+  return where_possible(
+      found, [&](std::size_t index) { return to_python(std::move(found.counts[index])); });
+}
+
+/// What `query(chain, states)` gives for each sequence's part of a path.
+template <class Query>
+nb::object ask_of_path(const Input& input, nb::handle path, Query query) {
+  const std::vector<State> states = read_states(path, "the path");
+  check_path(input.chain, states);
+  return input.ask_each([&](const AnyChain& chain, StepRange steps) {
+    return query(chain, std::span(states).subspan(steps.first, steps.length()));
+  });
+}
+
+void bind_totals(Suppliers& on) {
+  for (const char* const name : {"log_likelihood", "log_partition"}) {
+    on.def(
+        name,
+        [](const Input& input) {
+          return input.ask([](const auto& x) { return log_likelihood(x); });
+        },
+        "The log of the total weight of all paths: minus infinity if there are none.");
+  }
+  on.def(
+      "entropy",
+      [](const Input& input) { return input.ask([](const auto& x) { return entropy(x); }); },
+      "The entropy of the posterior over paths, in nats.");
+  on.def(
+      "impossible_at",
+      [](const Input& input) {
+        return input.ask_each([](const AnyChain& chain) { return impossible_at(chain); });
+      },
+      "The first step that no path survives, or None.");
+}
+
+void bind_marginals(Suppliers& on) {
+  on.def(
+      "posterior",
+      [](const Input& input) {
+        return split_posteriors(input, [](Table<double> table) { return table; });
+      },
+      "T by K: row t holds P(state at t | all the data).");
+  on.def(
+      "filtered",
+      [](const Input& input) {
+        return input.ask_each([](const AnyChain& chain) { return filtered(chain); });
+      },
+      "T by K: row t holds P(state at t | the data up to t).");
+  on.def(
+      "pair_posteriors",
+      [](const Input& input) {
+        return input.ask_each([](const AnyChain& chain) { return pair_posteriors(chain); });
+      },
+      "T - 1 by K by K: the posterior probability of each move from each step to the next.");
+  on.def("expected_counts", counts,
+         "How often a posterior path starts in each state, makes each move and is in each state.");
+}
+
+void bind_paths(nb::module_& module, Suppliers& on) {
+  nb::class_<Paths>(module, "Paths", "The feasible paths, best first and found on demand.")
+      .def("__iter__", [](nb::handle self) { return self; })
+      .def("__next__", &Paths::next);
+  on.def<Lifetime::object>("paths", paths,
+                           "An iterator over all feasible paths, best first. Each takes O(T).");
+  on.def(
+      "viterbi",
+      [](const Input& input) { return input.ask([](const auto& x) { return viterbi(x); }); },
+      "The best Path. An impossible sequence gives no states and minus infinity.");
+  on.def(
+      "n_best",
+      [](const Input& input, std::size_t n) {
+        return input.ask_each([&](const AnyChain& chain) { return first_paths(chain, n); });
+      },
+      "The n best paths with their posterior probabilities, or all if there are fewer.", "n"_a);
+  on.def(
+      "posterior_decoding",
+      [](const Input& input) {
+        return split_posteriors(
+            input, [](const Table<double>& table) { return most_probable_states(table); });
+      },
+      "The most probable state at each step. Together they may not be a feasible path.");
+  on.def(
+      "path_score",
+      [](const Input& input, nb::handle states) {
+        return ask_of_path(input, states, path_score<AnyChain>);
+      },
+      "The sum of the log-weights along one path.", "states"_a);
+  on.def(
+      "log_posterior",
+      [](const Input& input, nb::handle states) {
+        return ask_of_path(input, states, log_posterior<fastest_isa, AnyChain>);
+      },
+      "The log of one path's share of the weight of all paths.", "states"_a);
+}
+
+}  // namespace
+
+void bind_queries(nb::module_& module, Suppliers& suppliers) {
+  bind_totals(suppliers);
+  bind_marginals(suppliers);
+  bind_paths(module, suppliers);
+}
+
+}  // namespace trellis::python

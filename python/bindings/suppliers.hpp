@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <trellis/batch.hpp>
+#include <trellis/errors.hpp>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "any_chain.hpp"
+#include "convert.hpp"
+
+// The Python classes that supply chains, on which each query is bound once.
+namespace trellis::python {
+
+/// One sequence or a batch of them: `trellis.Chain`.
+struct Input {
+  explicit Input(AnyChain whole, const std::optional<std::vector<std::size_t>>& lengths = {})
+      : chain(std::move(whole)) {
+    if (lengths) batch.emplace(chain, *lengths);
+  }
+
+  /// The chain of a query that takes no batch.
+  const AnyChain& only(std::string_view query) const {
+    if (batch) throw InvalidInput("{} takes one sequence, but there are {}", query, batch->size());
+    return chain;
+  }
+
+  AnyChain sequence(StepRange steps) const { return AnyChain::of(Slice<AnyChain>(chain, steps)); }
+
+  /// What `query(chain)` or `query(batch)` gives, found without the GIL.
+  template <class Query>
+  nb::object ask(Query query) const {
+    if (batch) return to_python(without_gil([&] { return query(*batch); }));
+    return to_python(without_gil([&] { return query(chain); }));
+  }
+
+  /// The same for `query(chain)` or `query(chain, its steps)` on one sequence after another. In a
+  /// batch, an impossible sequence has no answer and leaves the others as they are.
+  template <class Query>
+  nb::object ask_each(Query query) const {
+    const auto answer = [&](const AnyChain& one, [[maybe_unused]] StepRange steps) {
+      if constexpr (std::invocable<Query, const AnyChain&>) {
+        return query(one);
+      } else {
+        return query(one, steps);
+      }
+    };
+    if (!batch) return to_python(without_gil([&] { return answer(chain, {0, chain.length()}); }));
+    std::vector<std::optional<decltype(answer(chain, {}))>> answers(batch->size());
+    without_gil([&] {
+      for_each_sequence([&](std::size_t index, StepRange steps) {
+        answers[index].emplace(answer(sequence(steps), steps));
+      });
+    });
+    return to_python(std::move(answers));
+  }
+
+  /// Visits the batch's sequences, passing over ImpossibleSequence and naming them in other errors.
+  void for_each_sequence(const std::function<void(std::size_t, StepRange)>& visit) const;
+
+  AnyChain chain;
+  std::optional<Batch<AnyChain>> batch;
+};
+
+/// How long a chain is used. One that outlasts the call must not refer to data that were checked
+/// and that Python could change.
+enum class Lifetime : std::uint8_t { call, object };
+
+/// A chain that grows, and the way to add a step to it from the arguments of `push`.
+struct AnyFeed {
+  AnyChain chain;
+  std::function<void(nb::handle observation, nb::handle pairwise)> push;
+};
+
+/// A model that turns data into a chain. A class bound with this base has every query.
+class Model {
+ public:
+  virtual ~Model() = default;
+  virtual Input input(nb::handle data, nb::handle lengths, Lifetime lifetime) const = 0;
+  virtual AnyFeed feed() const { throw nb::type_error("this model cannot be streamed"); }
+};
+
+struct Suppliers {
+  nb::class_<Input> chain;
+  nb::class_<Model> model;
+
+  /// Binds `query(input, arguments...)` as `chain.name(arguments...)`, and as
+  /// `model.name(x, arguments..., lengths=None)`.
+  template <Lifetime lifetime = Lifetime::call, class Query, class... Names>
+  void def(const char* name, Query query, const char* doc, Names... names) {
+    def_function<lifetime>(name, +query, doc, names...);
+  }
+
+ private:
+  template <Lifetime lifetime, class Result, class... Arguments, class... Names>
+  void def_function(const char* name, Result (*query)(const Input&, Arguments...), const char* doc,
+                    Names... names) {
+    chain.def(name, query, names..., doc);
+    model.def(
+        name,
+        [query](const Model& self, nb::handle x, Arguments... arguments, nb::handle lengths) {
+          return query(self.input(x, lengths, lifetime), arguments...);
+        },
+        nb::arg("x"), names..., nb::arg("lengths") = nb::none(), doc);
+  }
+};
+
+/// A new feed for a stream, from a model or a `trellis.Feed`.
+AnyFeed read_feed(nb::handle source);
+
+/// A stream `S` over an AnyChain, with the feed that grows that chain. A step is too short to be
+/// worth releasing the GIL for.
+template <class S>
+struct FedStream {
+  AnyFeed feed;
+  S stream;
+  bool busy = false;
+
+  /// Adds an observation, and gives what `stream.advance()` does.
+  auto push(nb::handle observation, nb::handle pairwise) {
+    const Exclusive lock(busy);
+    feed.push(observation, pairwise);
+    return stream.advance();
+  }
+};
+
+void bind_chains(nb::module_& module, Suppliers& suppliers);
+void bind_queries(nb::module_& module, Suppliers& suppliers);
+void bind_semirings(nb::module_& module, Suppliers& suppliers);
+void bind_hmm(nb::module_& module);
+void bind_padded(nb::module_& module);
+
+}  // namespace trellis::python

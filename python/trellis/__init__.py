@@ -1,0 +1,99 @@
+"""Dynamic programming on chains, in any semiring.
+
+`trellis.torch`, `trellis.plot` and `trellis.dask` need the extras of the same names.
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+from trellis import semirings
+from trellis._core import Chain, Model, __version__, instruction_set, set_threads
+from trellis._progress import Progress
+from trellis.families import (
+    Beta,
+    Binomial,
+    Categorical,
+    Emission,
+    Exponential,
+    Gamma,
+    Gaussian,
+    GaussianMixture,
+    GaussianRegression,
+    Independent,
+    Logistic,
+    LogNormal,
+    MultivariateGaussian,
+    NegativeBinomial,
+    Poisson,
+    StudentT,
+    VonMises,
+)
+from trellis.fitting import Candidate, Family, Fit, Prior, Selection, fit, fit_supervised, select
+from trellis.hmm import HMM, Forecast, Simulation, TransitionCovariates
+from trellis.hmmlearn import from_hmmlearn
+from trellis.results import (
+    Decoding,
+    ExpectedCounts,
+    ImpossibleSequence,
+    InvalidInput,
+    Path,
+    RankedPath,
+    Site,
+    Traced,
+    TrellisWarning,
+)
+
+__all__ = [
+    "Beta",
+    "Binomial",
+    "Candidate",
+    "Categorical",
+    "Chain",
+    "Decoding",
+    "Emission",
+    "ExpectedCounts",
+    "Exponential",
+    "Family",
+    "Fit",
+    "Forecast",
+    "Gamma",
+    "Gaussian",
+    "GaussianMixture",
+    "GaussianRegression",
+    "HMM",
+    "ImpossibleSequence",
+    "Independent",
+    "InvalidInput",
+    "LogNormal",
+    "Logistic",
+    "Model",
+    "MultivariateGaussian",
+    "NegativeBinomial",
+    "Path",
+    "Poisson",
+    "Prior",
+    "Progress",
+    "RankedPath",
+    "Selection",
+    "Simulation",
+    "Site",
+    "StudentT",
+    "Traced",
+    "TransitionCovariates",
+    "TrellisWarning",
+    "VonMises",
+    "__version__",
+    "fit",
+    "fit_supervised",
+    "from_hmmlearn",
+    "instruction_set",
+    "select",
+    "semirings",
+    "set_threads",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name in ("dask", "plot", "torch"):
+        return import_module(f"trellis.{name}")
+    raise AttributeError(f"module 'trellis' has no attribute {name!r}")
