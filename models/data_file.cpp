@@ -20,7 +20,7 @@ DataFile::DataFile(std::string text, std::string source, const ColumnTypes& type
       warnings_(table_.warnings()),
       roles_(detail::assign_roles(table_, types, options, warnings_)),
       steps_(detail::find_steps(table_, roles_, options, warnings_)) {
-  detail::RowReader reader(table_, roles_.values, types.alphabets);
+  detail::RowReader reader(table_, roles_.values, types.alphabets, options.na_is_symbol);
   reader.settle_number_format(options.decimal_mark);
   Table<double> values(steps_.rows.size(), roles_.values.size());
   for (std::size_t step = 0; step < values.rows(); ++step) {
@@ -32,6 +32,7 @@ DataFile::DataFile(std::string text, std::string source, const ColumnTypes& type
 
 std::vector<std::string> DataFile::column_names() const {
   std::vector<std::string> names;
+  names.reserve(roles_.values.size());
   for (const std::size_t column : roles_.values) {
     names.push_back(table_.name(column).empty() ? table_.label(column) : table_.name(column));
   }

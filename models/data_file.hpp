@@ -46,6 +46,7 @@ class DataFile {
 
   /// The file and line of a step, for messages.
   std::string place(std::size_t step) const { return table_.place(steps_.rows[step]); }
+  std::size_t line(std::size_t step) const { return table_.line(steps_.rows[step]); }
   /// Throws if there is a fault, which is given by its row and column in the series.
   void refuse(const std::optional<Fault>& fault) const;
 

@@ -87,7 +87,9 @@ StateParameters emission_parameters(const Hmm& model) {
 }
 
 SampleSummary summarise(const Sequences& sample, std::size_t column, double level) {
-  if (!(level >= 0 && level <= 1)) throw InvalidInput("level is {}; it must be from 0 to 1", level);
+  if (std::isnan(level) || level < 0 || level > 1) {
+    throw InvalidInput("level is {}; it must be from 0 to 1", level);
+  }
   const Series& series = sample.series();
   std::vector<double> sorted;
   for (std::size_t row = 0; row < series.rows(); ++row) {

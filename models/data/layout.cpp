@@ -117,7 +117,7 @@ class TopRows {
     if (count(row, is_plain_data) == filled) return false;
     if (count(row, looks_numeric) > 0) return std::nullopt;
     if (count(row, [&](auto cell) { return is_plain_data(cell) || is_symbol(cell); }) == filled) {
-      return std::nullopt;
+      return types_.holds_states ? std::optional(false) : std::nullopt;
     }
     return true;
   }

@@ -28,6 +28,7 @@ struct DataOptions {
   std::optional<bool> header;
   std::optional<std::size_t> skip;  ///< Lines above the table.
   std::optional<EmptyRows> empty_rows;
+  bool na_is_symbol = false;  ///< In an alphabet that is collected, only an empty cell is missing.
 };
 
 /// What the columns of the data must hold, covariates included.
@@ -36,8 +37,9 @@ struct ColumnTypes {
   std::vector<std::optional<Alphabet>> alphabets{std::nullopt};
   /// Whether further columns of numbers may follow.
   bool open_ended = false;
-  /// A column to take alone, if the file has it and the options name none.
-  std::string preferred;
+  /// Whether the file lists states. Its column "state" is then the one to read, and a first row
+  /// that names a state is no header.
+  bool holds_states = false;
 };
 
 }  // namespace trellis

@@ -61,6 +61,7 @@ Label label_kind(const TextTable& table, std::size_t column, std::optional<std::
     return Label::time;
   }
   if (column == 0 && table.has_header() && name.empty()) return Label::index;
+  if (name.find_first_of("0123456789") != std::string::npos) return Label::none;  // x1, x2, ..
   // Fewer rows could count up by chance.
   std::size_t changes = 0;
   const auto counts_up = [&](double change) { return ++changes > 0 && change == 1; };
@@ -126,9 +127,10 @@ Columns unclaimed_columns(const TextTable& table, const Columns& claimed) {
 
 Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataOptions& options,
                    std::vector<std::string>& warnings) {
+  table.require_rows();
   Roles roles{.values = named_columns(table, options.columns)};
-  if (roles.values.empty() && !types.preferred.empty()) {
-    if (const auto preferred = table.find(types.preferred)) roles.values = {*preferred};
+  if (roles.values.empty() && types.holds_states) {
+    if (const auto states = table.find("state")) roles.values = {*states};
   }
   roles.sequence = options.sequence_column.empty() ? table.find("sequence")
                                                    : table.column(options.sequence_column);
@@ -147,6 +149,13 @@ Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataO
     if (roles.values.empty() && std::ranges::all_of(rest, is_label) &&
         kinds[rest.back()] == Label::counter) {
       kinds[rest.back()] = Label::none;  // the observation merely happens to count up
+    }
+    const auto counter = std::ranges::find(kinds, Label::counter);
+    if (counter != kinds.end() && roles.values.empty() && types.open_ended) {
+      warnings.push_back(
+          fmt::format("{}: column {} counts up, so it is taken for an index; to choose the "
+                      "columns, pass --column",
+                      table.source(), table.label(counter - kinds.begin())));
     }
     std::ranges::copy_if(rest, std::back_inserter(labels), is_label);
     std::erase_if(rest, is_label);

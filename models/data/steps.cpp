@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <numeric>
 #include <trellis/errors.hpp>
 #include <trellis/models/data/cell_text.hpp>
+#include <trellis/models/data/spacing.hpp>
 #include <trellis/models/data/steps.hpp>
-#include <trellis/number.hpp>
 #include <unordered_map>
+#include <utility>
 
 namespace trellis::detail {
 namespace {
@@ -28,12 +28,9 @@ void group_by_name(const TextTable& table, std::size_t column, Steps& steps) {
   std::vector<std::uint32_t> sequence_of(table.rows());
   std::uint32_t current = 0;
   for (const std::uint32_t row : steps.rows) {
-    const std::string_view name = table(row, column);
-    if (name.empty() && (steps.names.empty() || !table.is_empty(row))) {
-      throw InvalidInput("{}: the cell is empty; every row must name its sequence",
-                         table.place(row, column));
-    }
-    if (!name.empty() && (steps.names.empty() || name != steps.names[current])) {
+    const bool continues = table.is_empty(row) && !steps.names.empty();
+    const std::string_view name = continues ? "" : sequence_name(table, row, column);
+    if (!continues && (steps.names.empty() || name != steps.names[current])) {
       current = numbers.try_emplace(name, numbers.size()).first->second;
       if (current == steps.names.size()) {
         steps.names.emplace_back(name);
@@ -63,70 +60,40 @@ void check_names(const TextTable& table, const std::vector<std::string>& names,
   }
 }
 
-struct Spacing {
-  bool is_readable = true;
-  std::optional<std::size_t> uneven_step;
-};
-
-/// Months and years differ a little in length, so only a longer gap than 1.5 times the least
-/// counts.
-Spacing find_spacing(const TextTable& table, std::size_t column, const Steps& steps,
-                     bool day_first) {
-  double least = infinity<double>;
-  double most = 0;
-  std::size_t widest = 0;
-  std::size_t step = 0;
-  for (const std::size_t length : steps.lengths) {
-    std::optional<double> last;
-    for (const std::size_t end = step + length; step < end; ++step) {
-      const std::string_view cell = table(steps.rows[step], column);
-      const std::optional<double> time = parse_time(cell, day_first);
-      if (!time && !cell.empty()) return {.is_readable = false};
-      if (last && time) {
-        const double gap = *time - *last;
-        if (gap <= 0) return {.uneven_step = step};
-        least = std::min(least, gap);
-        if (gap > most) widest = step;
-        most = std::max(most, gap);
-      }
-      last = time;
-    }
-  }
-  return most > 1.5 * least ? Spacing{.uneven_step = widest} : Spacing{};
-}
-
 void check_spacing(const TextTable& table, std::size_t column, const Steps& steps,
                    std::vector<std::string>& warnings) {
-  std::optional<std::size_t> step;
-  for (const bool day_first : {true, false}) {
-    const Spacing spacing = find_spacing(table, column, steps, day_first);
-    if (!spacing.is_readable) continue;
-    if (!spacing.uneven_step) return;
-    step = step.value_or(*spacing.uneven_step);
+  SpacingCheck spacing;
+  std::size_t step = 0;
+  for (const std::size_t length : steps.lengths) {
+    spacing.start_sequence();
+    for (const std::size_t end = step + length; step < end; ++step) {
+      spacing.see(table, steps.rows[step], column);
+    }
   }
-  if (!step) return;
-  const std::size_t row = steps.rows[*step];
-  warnings.push_back(fmt::format(
-      "{}: {} follows {}, so there is a gap or the rows are out of order. Each row still counts as "
-      "one step; add rows of NA to keep the time",
-      table.place(row, column), excerpt(table(row, column)),
-      excerpt(table(steps.rows[*step - 1], column))));
+  if (const std::string* warning = spacing.warning()) warnings.push_back(*warning);
 }
 
 }  // namespace
 
-EmptyRows meaning_of_empty_row(const TextTable& table, const Roles& roles, std::size_t row,
-                               std::vector<std::string>& warnings) {
+std::string_view sequence_name(const TextTable& table, std::size_t row, std::size_t column) {
+  if (!table(row, column).empty()) return table(row, column);
+  throw InvalidInput("{}: the cell is empty; every row must name its sequence",
+                     table.place(row, column));
+}
+
+EmptyRows meaning_of(EmptyRow row, const TextTable& table, const Roles& roles,
+                     std::vector<std::string>& warnings) {
+  const std::string place = fmt::format("{}, line {}", table.source(), row.line);
   constexpr std::string_view advice = "pass --empty-rows missing, skip or split";
-  if (!roles.rows_are_labelled && table.columns() > 1 && table.is_blank(row)) {
+  if (!roles.rows_are_labelled && table.columns() > 1 && row.is_blank) {
     throw InvalidInput(
-        "{}: a blank line could be a missing step, nothing, or the end of a sequence; {}",
-        table.place(row), advice);
+        "{}: a blank line could be a missing step, nothing, or the end of a sequence; {}", place,
+        advice);
   }
   // A step would have had its label.
   const EmptyRows meaning = roles.rows_are_labelled ? EmptyRows::skip : EmptyRows::keep;
   warnings.push_back(
-      fmt::format("{}: empty rows such as this one are {}; to choose, {}", table.place(row),
+      fmt::format("{}: empty rows such as this one are {}; to choose, {}", place,
                   meaning == EmptyRows::skip ? "skipped" : "read as missing observations", advice));
   return meaning;
 }
@@ -145,7 +112,9 @@ Steps find_steps(const TextTable& table, const Roles& roles, const DataOptions& 
   };
   for (std::uint32_t row = 0; row < table.rows(); ++row) {
     if (table.is_empty(row)) {
-      if (!empty_rows) empty_rows = meaning_of_empty_row(table, roles, row, warnings);
+      if (!empty_rows) {
+        empty_rows = meaning_of({table.line(row), table.is_blank(row)}, table, roles, warnings);
+      }
       if (empty_rows == EmptyRows::split) end_sequence();
       if (empty_rows != EmptyRows::keep) continue;
     }

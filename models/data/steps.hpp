@@ -8,10 +8,18 @@
 
 namespace trellis::detail {
 
+/// Throws InvalidInput if the cell is empty.
+std::string_view sequence_name(const TextTable& table, std::size_t row, std::size_t column);
+
+struct EmptyRow {
+  std::size_t line;
+  bool is_blank;  ///< Whether it lacks even delimiters.
+};
+
 /// What the empty row stands for, if the options do not say. Adds a warning that says so, or throws
 /// InvalidInput if the table leaves it open.
-EmptyRows meaning_of_empty_row(const TextTable& table, const Roles& roles, std::size_t row,
-                               std::vector<std::string>& warnings);
+EmptyRows meaning_of(EmptyRow row, const TextTable& table, const Roles& roles,
+                     std::vector<std::string>& warnings);
 
 /// Which rows of a table are the steps of which sequence.
 struct Steps {

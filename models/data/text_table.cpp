@@ -37,10 +37,12 @@ TextTable::TextTable(std::string text, std::string source, const ColumnTypes& ty
   }
   first_row_ = top.row + (has_header_ ? 1 : 0);
   while (columns() == 1 && end_row_ < cells_.rows() && cells_.width(end_row_) == 1) ++end_row_;
-  if (rows() == 0) {
-    throw InvalidInput("{} has a header but no rows; it needs at least one observation", source_);
-  }
   check_widths();
+}
+
+void TextTable::require_rows() const {
+  if (rows() > 0) return;
+  throw InvalidInput("{} has a header but no rows; it needs at least one observation", source_);
 }
 
 void TextTable::replace_rows(std::string text, std::size_t first_line) {
@@ -85,8 +87,8 @@ std::optional<std::size_t> TextTable::find(std::string_view name) const {
 std::size_t TextTable::column(std::string_view name) const {
   if (const auto found = find(name)) return *found;
   std::size_t number = 0;
-  const char* const end = name.data() + name.size();
-  if (std::from_chars(name.data(), end, number).ptr == end && number >= 1 && number <= columns()) {
+  const char* const end = std::from_chars(name.data(), name.data() + name.size(), number).ptr;
+  if (end == name.data() + name.size() && number >= 1 && number <= columns()) {
     return number - 1;
   }
   std::vector<std::size_t> all(columns());

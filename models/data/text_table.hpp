@@ -13,9 +13,12 @@ namespace trellis::detail {
 /// The named columns of a delimited file, without any title above them or empty rows below.
 class TextTable {
  public:
-  /// Throws InvalidInput if there are no rows, or if they do not line up.
+  /// Throws InvalidInput if the text is empty, or if its rows do not line up.
   TextTable(std::string text, std::string source, const ColumnTypes& types,
             const DataOptions& options);
+
+  /// Throws InvalidInput if there is only a header.
+  void require_rows() const;
 
   /// Keeps the columns, and takes the rows from a later part of the same file.
   void replace_rows(std::string text, std::size_t first_line);

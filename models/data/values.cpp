@@ -15,10 +15,12 @@ std::optional<double> finite_number(std::string_view cell) {
 
 /// The distinct cells that are not missing, in order. If all are numbers, they are in order of
 /// size, and the shortest spelling of each stands for the others.
-Alphabet collect_alphabet(const TextTable& table, std::size_t column) {
+Alphabet collect_alphabet(const TextTable& table, std::size_t column, bool na_is_symbol) {
   std::unordered_set<std::string_view> cells;
   for (std::size_t row = 0; row < table.rows(); ++row) cells.insert(table(row, column));
-  std::erase_if(cells, [](std::string_view cell) { return cell != " " && means_missing(cell); });
+  std::erase_if(cells, [&](std::string_view cell) {
+    return cell.empty() || (!na_is_symbol && cell != " " && means_missing(cell));
+  });
   if (cells.empty()) {
     throw InvalidInput("{}: column {} has no values", table.source(), table.label(column));
   }
@@ -34,6 +36,13 @@ Alphabet collect_alphabet(const TextTable& table, std::size_t column) {
   return {std::move(symbols)};
 }
 
+/// Near the top of a file, a row of words may not be data at all.
+std::string header_advice(const TextTable& table, std::size_t row) {
+  if (row > 2 || table.line(row) > 10) return "";
+  return fmt::format("; if this line is the header, pass --skip {}; if it gives units, remove it",
+                     table.line(row) - 1);
+}
+
 std::string number_advice(const TextTable& table, std::size_t row, std::string_view cell) {
   if (parse_number(cell) && !finite_number(cell)) return "write NA for a missing value";
   if (parse_number(cell, {'.', true}) || parse_number(cell, {',', true})) {
@@ -44,13 +53,7 @@ std::string number_advice(const TextTable& table, std::size_t row, std::string_v
     return "remove the spaces, or if they separate columns, pass --delimiter space";
   }
   if (looks_like_date(cell)) return "choose the observation with --column";
-  if (row < 10 && !looks_numeric(cell)) {
-    return fmt::format(
-        "write NA for a missing value; if this line is the header, pass --skip {}; "
-        "if it gives units, remove it",
-        table.line(row) - 1);
-  }
-  return "write NA for a missing value";
+  return "write NA for a missing value" + (looks_numeric(cell) ? "" : header_advice(table, row));
 }
 
 }  // namespace
@@ -79,7 +82,7 @@ std::optional<std::size_t> SymbolIndex::find(std::string_view cell) const {
 }
 
 RowReader::RowReader(const TextTable& table, std::vector<std::size_t> columns,
-                     std::vector<std::optional<Alphabet>> alphabets)
+                     std::vector<std::optional<Alphabet>> alphabets, bool na_is_symbol)
     : table_(table),
       columns_(std::move(columns)),
       alphabets_(std::move(alphabets)),
@@ -88,7 +91,8 @@ RowReader::RowReader(const TextTable& table, std::vector<std::size_t> columns,
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     auto& alphabet = alphabets_[index];
     if (!alphabet) continue;
-    if (alphabet->symbols.empty()) alphabet = collect_alphabet(table, columns_[index]);
+    if (alphabet->symbols.empty())
+      alphabet = collect_alphabet(table, columns_[index], na_is_symbol);
     indices_[index].emplace(*alphabet);
   }
 }
@@ -140,8 +144,7 @@ double RowReader::symbol(std::size_t row, std::size_t index) const {
       "{}: unknown symbol {}; the model has {}{}", table_.place(row, columns_[index]),
       excerpt(cell),
       short_list(alphabet.symbols.size(), [&](auto at) { return excerpt(alphabet.symbols[at]); }),
-      row == 0 ? fmt::format("; if this line is the header, pass --skip {}", table_.line(0) - 1)
-               : "");
+      table_.columns() == 1 && row == 0 ? header_advice(table_, row) : "");
 }
 
 }  // namespace trellis::detail

@@ -31,7 +31,7 @@ class RowReader {
  public:
   /// One alphabet, or none, for each of the columns. It collects those that have no symbols.
   RowReader(const TextTable& table, std::vector<std::size_t> columns,
-            std::vector<std::optional<Alphabet>> alphabets);
+            std::vector<std::optional<Alphabet>> alphabets, bool na_is_symbol = false);
   RowReader(const RowReader&) = delete;
   RowReader& operator=(const RowReader&) = delete;
 

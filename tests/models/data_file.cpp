@@ -104,6 +104,8 @@ TEST_CASE("options pick columns by name or number", "[data]") {
 TEST_CASE("an index is never taken for an observation", "[data]") {
   const std::string counted = "n,x\n1,7\n2,5\n3,9\n4,1\n5,1\n";
   CHECK(read(counted, any_numbers) == "7 5 9 1 1");
+  CHECK_THAT(warnings(counted, any_numbers), says("taken for an index"));
+  CHECK(read("x1,x2\n1,7\n2,5\n3,9\n4,1\n5,1\n", any_numbers) == "1:7 2:5 3:9 4:1 5:1");
   CHECK_THROWS_WITH(read(counted, two_numbers), says("not counted, as labels: \"n\""));
   CHECK(read("step,x\n0,1\n1,2\n2,3\n3,4\n4,5\n") == "1 2 3 4 5");
   CHECK(read("time,x\n5,1\n2,2\n9,3\n", any_numbers) == "5:1 2:2 9:3");
@@ -162,6 +164,7 @@ TEST_CASE("symbols are looked up or collected", "[data]") {
   CHECK(read("x\n\" \"\n'=a\n", symbols({"=a", " "})) == "1 0");
   CHECK(read("x\na\nz\n", {.alphabets = {Alphabet{{"a", "?"}, 1}}}) == "0 1");
   CHECK(open("x\nt\na\nNA\nt\n", any_symbols).alphabets()[0]->symbols == Texts{"a", "t"});
+  CHECK(read("x\nna\nb\n", any_symbols, {.na_is_symbol = true}) == "1 0");
   CHECK(open("x\n10\n9.0\n9\n", any_symbols).alphabets()[0]->symbols == Texts{"9", "10"});
   CHECK_THROWS_WITH(read("x\na\nB\n", symbols({"a", "b"})),
                     says("line 3, column \"x\": unknown symbol \"B\"; the model has \"a\", \"b\""));
