@@ -145,7 +145,9 @@ void Arguments::whole(const Option& described, std::optional<std::size_t>& targe
          [&target, limits](const std::string& text) { target = parse_whole(text, limits); });
 }
 
-void Arguments::required(const std::string& name) { app_.get_option(name)->required(); }
+void Arguments::required(const std::string& name, bool is_required) {
+  app_.get_option(name)->required(is_required);
+}
 
 void Arguments::exclusive(const std::string& name, const std::vector<std::string>& others) {
   for (const std::string& other : others) app_.get_option(name)->excludes(app_.get_option(other));

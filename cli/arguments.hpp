@@ -79,7 +79,8 @@ class Arguments {
 
   /// One of some names, each of which stands for a value.
   template <std::equality_comparable T>
-  void choice(Option described, T& target, std::vector<std::pair<std::string_view, T>> choices) {
+  void choice(Option described, T& target,
+              const std::vector<std::pair<std::string_view, T>>& choices) {
     std::vector<std::string_view> names;
     std::string usual;
     for (const auto& [name, value] : choices) {
@@ -93,7 +94,7 @@ class Arguments {
   }
 
   /// Rules between options that are already declared.
-  void required(const std::string& name);
+  void required(const std::string& name, bool is_required = true);
   void exclusive(const std::string& name, const std::vector<std::string>& others);
   void needs(const std::vector<std::string>& names, const std::string& needed);
 

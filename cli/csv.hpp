@@ -49,7 +49,7 @@ class Csv {
     output_.write('\n');
     within_row_ = false;
   }
-  void flush() { output_.flush(); }
+  Output& output() { return output_; }
   void close() { output_.close(); }
 
  private:

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <numeric>
 #include <trellis/models/model_file.hpp>
 #include <trellis/models/parameters.hpp>
 #include <trellis/models/summaries.hpp>
@@ -7,7 +9,6 @@
 #include "input.hpp"
 #include "json.hpp"
 #include "learning.hpp"
-#include "limits.hpp"
 
 namespace trellis::cli {
 namespace {
@@ -31,18 +32,37 @@ Table<double> parse_count_table(std::string_view text) {
   return table;
 }
 
+/// The largest few of a state's probabilities, with their names.
+std::string largest(const StateParameters& parameters, std::size_t state) {
+  const std::span<const double> values = parameters.values.row(state);
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return -values[index]; });
+  std::vector<std::string> entries;
+  for (const std::size_t index : std::span(order).first(3)) {
+    entries.push_back(parameters.names[index] + " " + decimal(values[index]));
+  }
+  return listed(entries);
+}
+
 void print_parameters(Output& output, const Hmm& model, const StateParameters& parameters,
-                      std::string (*format)(double)) {
+                      bool are_probabilities) {
+  const bool is_wide = parameters.names.size() > most_shown;
+  const bool picks_largest = is_wide && are_probabilities;
   const std::size_t columns = std::min(parameters.names.size(), most_shown);
   const std::size_t rows = std::min(model.states(), most_shown);
   Grid::Row header{"state"};
   std::copy_n(parameters.names.begin(), columns, std::back_inserter(header));
-  if (columns < parameters.names.size()) header.emplace_back("...");
-  Grid grid(header);
+  if (is_wide) header.emplace_back("...");
+  Grid grid(picks_largest ? Grid::Row{"state", "largest"} : header);
   for (std::size_t state = 0; state < rows; ++state) {
     Grid::Row row{model.state_names()[state]};
-    std::ranges::transform(parameters.values.row(state).first(columns), std::back_inserter(row),
-                           format);
+    if (picks_largest) {
+      row.push_back(largest(parameters, state));
+    } else {
+      std::ranges::transform(parameters.values.row(state).first(columns), std::back_inserter(row),
+                             are_probabilities ? decimal : significant);
+    }
     grid.add(row);
   }
   output.write('\n');
@@ -134,7 +154,7 @@ Examples:
   void remember(const DataFile& data, std::size_t states) {
     extent_ = extent(data);
     columns_ = data.column_names();
-    require_memory(bytes_of<double>(data.series().rows() + states, states), "this fit");
+    require_memory_to_fit(data, states, states_ ? learning_.search.restarts : 1);
   }
 
   Fit improve() {
@@ -200,8 +220,10 @@ Examples:
     if (result.starts > 1) {
       output.print("{} of {} starts reached this optimum\n", result.starts_at_best, result.starts);
     }
-    print_parameters(output, result.model, emission_parameters(result.model), significant);
-    print_parameters(output, result.model, chain_parameters(result.model), decimal);
+    print_parameters(output, result.model, emission_parameters(result.model),
+                     result.model.emission().name() == "categorical");
+    print_parameters(output, result.model, chain_parameters(result.model),
+                     !result.model.has_covariates());
     output.print("\nSaved {}\n", printable(out_));
     output.close();
   }

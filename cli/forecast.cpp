@@ -61,19 +61,16 @@ void write_one_step(const std::string& file, const Input& input) {
   StepTable table(file, input.data);
   table.text("log_density");
   table.headers("predicted_", input.model.state_names());
-  table.end_row();
-  for (std::size_t index = 0; index < input.batch.size(); ++index) {
-    const std::vector<double> densities =
-        predictive_log_densities(input.model, input.series(index));
-    const Table<double> states = predicted_states(input.model, input.series(index));
-    for (std::size_t step = 0; step < densities.size(); ++step) {
-      table.start_row(index, input.batch.sequences()[index].first, step);
-      table.number(densities[step]);
-      table.numbers(states.row(step));
-      table.end_row();
+  std::vector<double> densities;
+  Table<double> states;
+  table.write_rows([&](std::size_t sequence, std::size_t step, std::size_t /*row*/) {
+    if (step == 0) {
+      densities = predictive_log_densities(input.model, input.series(sequence));
+      states = predicted_states(input.model, input.series(sequence));
     }
-  }
-  table.close();
+    table.number(densities[step]);
+    table.numbers(states.row(step));
+  });
 }
 
 void write_forecast(Json& json, const Forecast& forecast) {

@@ -23,7 +23,8 @@ void print_row(Output& output, const Grid::Row& row, std::string (*escape)(std::
 
 bool Grid::is_numeric(std::size_t column) const {
   return std::all_of(rows_.begin() + 1, rows_.end(), [&](const Row& row) {
-    return detail::means_missing(row[column]) || detail::looks_numeric(row[column]);
+    return detail::means_missing(row[column]) || row[column] == "-inf" ||
+           row[column].find_first_not_of("0123456789+-.e%") == std::string::npos;
   });
 }
 

@@ -14,9 +14,9 @@ void print_inference_json(const Input& input, std::size_t paths) {
   const Posteriors<double> smoothed = posteriors(input.batch, Counts::per_sequence);
   const std::vector<std::optional<double>> entropies = entropy(input.batch);
   const auto write_sequence = [&](Json& json, std::size_t index) {
-    json.field("log_likelihood", smoothed.log_likelihood[index]);
-    if (!entropies[index]) return json.field("impossible_at", impossible_at(input.batch[index]));
+    if (!entropies[index]) return write_impossible(json, *impossible_at(input.batch[index]));
 
+    json.field("log_likelihood", smoothed.log_likelihood[index]);
     const std::vector<RankedPath> best = n_best(input.batch[index], paths);
     write_path(json.key("viterbi"), best[0], best[0].posterior_probability);
     json.key("n_best").array([&] {
@@ -42,25 +42,15 @@ void write_steps(const std::string& file, const Input& input, const std::vector<
   table.headers("", {"viterbi", "posterior_decoding"});
   table.headers("smoothed_", input.model.state_names());
   table.headers("filtered_", input.model.state_names());
-  table.end_row();
-  for (std::size_t index = 0; index < input.batch.size(); ++index) {
-    const StepRange steps = input.batch.sequences()[index];
-    const bool is_possible = !paths[index].states.empty();
-    const Table<double> online = is_possible ? filtered(input.batch[index]) : Table<double>();
-    for (std::size_t step = 0; step < steps.length(); ++step) {
-      table.start_row(index, steps.first, step);
-      if (is_possible) {
-        table.name(states, paths[index].states[step]);
-        table.name(states, likeliest[steps.first + step]);
-        table.numbers(smoothed.row(steps.first + step));
-        table.numbers(online.row(step));
-      } else {
-        table.missing(2 + (2 * input.model.states()));
-      }
-      table.end_row();
-    }
-  }
-  table.close();
+  Table<double> online;
+  table.write_rows([&](std::size_t sequence, std::size_t step, std::size_t row) {
+    if (paths[sequence].states.empty()) return table.missing(2 + (2 * input.model.states()));
+    if (step == 0) online = filtered(input.batch[sequence]);
+    table.name(states, paths[sequence].states[step]);
+    table.name(states, likeliest[row]);
+    table.numbers(smoothed.row(row));
+    table.numbers(online.row(step));
+  });
 }
 
 void write_segments(const std::string& file, const Input& input, const std::vector<Path>& paths) {

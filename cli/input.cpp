@@ -149,4 +149,9 @@ void write_sequences(Json& json, const Input& input,
   });
 }
 
+void write_impossible(Json& json, std::size_t step) {
+  json.field("log_likelihood", -infinity<double>);
+  json.field("impossible_at", step);
+}
+
 }  // namespace trellis::cli

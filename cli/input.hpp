@@ -66,4 +66,7 @@ struct Input {
 void write_sequences(Json& json, const Input& input,
                      const std::function<void(std::size_t)>& fields);
 
+/// The fields of a sequence that has no answer.
+void write_impossible(Json& json, std::size_t step);
+
 }  // namespace trellis::cli

@@ -11,6 +11,7 @@
 #include <trellis/threads.hpp>
 
 #include "input.hpp"
+#include "limits.hpp"
 #include "output.hpp"
 #include "text.hpp"
 
@@ -57,6 +58,9 @@ void Learning::declare_family(Arguments& arguments) {
       {{"full", Covariance::full}, {"diagonal", Covariance::diagonal}, {"tied", Covariance::tied}});
   arguments.whole({"--components", "N", "For gaussian_mixture"}, family.components, {1, 1000});
   arguments.real({"--trials", "N", "For binomial (default the largest count)"}, family.trials, {1});
+  arguments.flag("--na-is-symbol",
+                 "For categorical: only an empty cell is missing, and NA is a symbol",
+                 data_options.na_is_symbol);
   arguments.texts({"--transition-covariate", "NAME", "Let the transitions depend on this column"},
                   transition_covariates);
   arguments.choice({"--topology", "NAME", "The moves allowed"}, options.topology,
@@ -135,6 +139,13 @@ FitOptions Learning::reporting_to(ProgressLine& line) const {
         decimal(progress.objective)));
   };
   return complete;
+}
+
+void require_memory_to_fit(const DataFile& data, std::size_t states, std::size_t starts) {
+  // A start holds its transitions, their logarithms and their counts.
+  require_memory(
+      bytes_of<double>(data.series().rows() + (3 * starts * states), states),
+      fmt::format("fitting {} from {}", counted(states, "state"), counted(starts, "start")));
 }
 
 void check_model_destination(const std::string& path, const std::string& data_path) {

@@ -38,6 +38,9 @@ struct Learning {
   FitOptions reporting_to(ProgressLine& line) const;
 };
 
+/// Throws InvalidInput if that many starts, which run side by side, would not fit in memory.
+void require_memory_to_fit(const DataFile& data, std::size_t states, std::size_t starts);
+
 /// Throws if the file could not be written, so that no long fit is lost for it.
 void check_model_destination(const std::string& path, const std::string& data_path);
 

@@ -6,7 +6,6 @@
 namespace trellis::cli {
 
 inline constexpr std::size_t most_paths = 1'000'000;  ///< For --n-best and --draws.
-inline constexpr std::size_t most_k = 10'000;         ///< The k-best semiring's k.
 
 /// Throws InvalidInput if `what` needs more bytes than the machine has, or this process may use.
 void require_memory(double bytes, std::string_view what);

@@ -22,16 +22,9 @@ void write_table(const std::string& file, const Input& input, const Table<double
   columns.resize(residuals.columns());
   StepTable table(file, input.data);
   table.headers("residual_", columns);
-  table.end_row();
-  for (std::size_t index = 0; index < input.batch.size(); ++index) {
-    const StepRange steps = input.batch.sequences()[index];
-    for (std::size_t step = 0; step < steps.length(); ++step) {
-      table.start_row(index, steps.first, step);
-      table.numbers(residuals.row(steps.first + step));
-      table.end_row();
-    }
-  }
-  table.close();
+  table.write_rows([&](std::size_t /*sequence*/, std::size_t /*step*/, std::size_t row) {
+    table.numbers(residuals.row(row));
+  });
 }
 
 void print_as_json(const Input& input, const Table<double>& residuals) {

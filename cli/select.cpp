@@ -8,7 +8,6 @@
 #include "input.hpp"
 #include "json.hpp"
 #include "learning.hpp"
-#include "limits.hpp"
 
 namespace trellis::cli {
 namespace {
@@ -122,8 +121,7 @@ Examples:
             "--criterion held_out needs --held-out above 0");
     if (!out_.empty()) check_model_destination(out_, learning_.data_path);
     const DataFile data = learning_.read_for_search();
-    require_memory(bytes_of<double>(data.series().rows() + counts_.back(), counts_.back()),
-                   "the largest fit");
+    require_memory_to_fit(data, counts_.back(), learning_.search.restarts);
     const Selection selection = [&] {
       ProgressLine line;
       return select_states(counts_, learning_.search, data.sequences(),

@@ -29,6 +29,23 @@ class StepTable : public Csv {
     if (has_time_) text(data_.time(first + step));
   }
 
+  /// Ends the header, writes a row for each step and closes the file. `cells(sequence, step, row)`
+  /// writes the rest of a row; `row` counts through all the sequences.
+  template <std::invocable<std::size_t, std::size_t, std::size_t> Cells>
+  void write_rows(Cells cells) {
+    end_row();
+    std::size_t first = 0;
+    for (std::size_t sequence = 0; sequence < data_.lengths().size(); ++sequence) {
+      for (std::size_t step = 0; step < data_.lengths()[sequence]; ++step) {
+        start_row(sequence, first, step);
+        cells(sequence, step, first + step);
+        end_row();
+      }
+      first += data_.lengths()[sequence];
+    }
+    close();
+  }
+
  private:
   const DataFile& data_;
   CsvNames sequence_names_;

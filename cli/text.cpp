@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numbers>
 #include <trellis/models/data/cell_text.hpp>
 
 namespace trellis::cli {
@@ -86,6 +87,12 @@ std::string decimal(double value) {
   const double size = std::abs(value);
   if (size != 0 && (size < 1e-3 || size >= 1e12)) return fmt::format("{:.3e}", value);
   return fmt::format("{:.4f}", value + 0.0);
+}
+
+std::string from_log(double logarithm) {
+  if (logarithm > -700 || std::isinf(logarithm)) return decimal(std::exp(logarithm));
+  const double power = logarithm / std::numbers::ln10;
+  return fmt::format("{:.3f}e{:.0f}", std::pow(10, power - std::floor(power)), std::floor(power));
 }
 
 std::string significant(double value) {

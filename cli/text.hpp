@@ -16,6 +16,8 @@ std::string latex_text(std::string_view text);
 
 /// Numbers for people: four decimals, or four digits and an exponent if that would say too little.
 std::string decimal(double value);
+/// The exponential of a logarithm, in the same style, however far below every double it is.
+std::string from_log(double logarithm);
 /// Six significant digits, for numbers in the user's own units.
 std::string significant(double value);
 std::string percent(double share);

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <numeric>
 #include <trellis/semirings/catalogue.hpp>
 
 #include "commands.hpp"
@@ -31,9 +33,14 @@ struct FigureLines {
     return {
         fmt::format("{}... ({} digits; --json has them all)", digits.substr(0, 40), digits.size())};
   }
-  Lines operator()(const std::vector<double>& numbers) const {
-    return first_lines(numbers.size(), [&](std::size_t index) {
-      return fmt::format("[{}] {:.10g}", index, numbers[index]);
+  /// The likeliest counts, in their own order.
+  Lines operator()(const std::vector<double>& probabilities) const {
+    std::vector<std::size_t> counts(probabilities.size());
+    std::iota(counts.begin(), counts.end(), 0);
+    std::ranges::stable_sort(counts, {}, [&](std::size_t count) { return -probabilities[count]; });
+    std::ranges::sort(std::span(counts).first(std::min(counts.size(), most_lines)));
+    return first_lines(counts.size(), [&](std::size_t index) {
+      return fmt::format("P({}) = {}", counts[index], decimal(probabilities[counts[index]]));
     });
   }
   Lines operator()(const std::vector<Path>& paths) const {
@@ -71,8 +78,19 @@ Examples:
       semiring_ = names[parse_choice(name, names)];
     });
     arguments.required("--semiring");
-    arguments.whole({"-k,--k", "K", "How many paths k_best keeps"}, options_.k, {1, most_k});
-    arguments.real({"--temperature", "T", "Of the tempered semiring"}, options_.temperature, {0});
+    arguments.whole({"-k,--k", "K", "How many paths k_best keeps"}, options_.k,
+                    {1, TotalOptions::most_k});
+    arguments.real({"--temperature", "T",
+                    "For tempered: 0 gives the best path's score, and 1 the log-likelihood"},
+                   options_.temperature, {0, 1e9});
+    arguments.real({"--order", "A", "For renyi"}, options_.order, {0, 1e9});
+    arguments.text({"--state", "NAME",
+                    "For expectation, second_order and polynomial: count the visits to this state "
+                    "instead of switches"},
+                   state_);
+    arguments.whole(
+        {"--degree", "N", "For polynomial: the last entry stands for this count or more"},
+        options_.degree, {1, TotalOptions::most_degree});
     declare_json(arguments, json_);
     arguments.whole({"--rows", "N", "The most sequences, or entries of a value, to list"}, rows_,
                     {1});
@@ -81,6 +99,13 @@ Examples:
 
   void run() override {
     const Input input(files_);
+    if (!state_.empty()) {
+      const std::vector<std::string>& names = input.model.state_names();
+      const auto found = std::ranges::find(names, state_);
+      require(found != names.end(), fmt::format("--state: the model has no state \"{}\"; it has {}",
+                                                state_, listed(names)));
+      options_.state = found - names.begin();
+    }
     if (semiring_ == "k_best") {
       require_memory(bytes_of<State>(options_.k, input.data.series().rows()),
                      fmt::format("--k {}", options_.k));
@@ -119,6 +144,7 @@ Examples:
   Input::Paths files_;
   std::string semiring_;
   TotalOptions options_;
+  std::string state_;
   std::size_t rows_ = 10;
   bool json_ = false;
 };

@@ -1,5 +1,6 @@
 """`fit`, `select` and `gibbs`."""
 
+import functools
 import itertools
 import json
 import math
@@ -196,6 +197,9 @@ class Options(Fitting):
         self.assert_fails(2, "excludes", "fit", data, "--from", model, "--states", 2, *out)
         self.assert_fails(2, "poisson", "fit", data, "--states", 2, "--family", "poison", *out)
         self.assert_fails(2, "from 1 to 10000", "fit", data, "--states", 10_001, *out)
+        self.assert_fails(
+            1, "GB of memory", "fit", data, "--states", 9999, "--restarts", 9999, *out
+        )
         copy = self.write("data.csv", data.read_text())
         self.assert_fails(2, "would overwrite", "fit", copy, "--states", 2, "--out", copy)
         self.assert_fails(
@@ -232,7 +236,7 @@ class Safety(Fitting):
         old = (NILE / "model.json").read_text()
         model = self.write("model.json", old)
         words = ("fit", NILE / "data.csv", "--from", model, "--out", model)
-        limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))  # noqa: E731
+        limit = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (50, 50))
         self.assert_fails(1, "File too large", *words, preexec_fn=limit)
         self.assertEqual(model.read_text(), old)
         self.assertEqual(list(self.folder.iterdir()), [model])
