@@ -8,6 +8,9 @@ namespace trellis::cli {
 
 std::unique_ptr<Command> infer_command();
 std::unique_ptr<Command> total_command();
+std::unique_ptr<Command> compare_command();
+std::unique_ptr<Command> sample_command();
+std::unique_ptr<Command> stream_command();
 std::unique_ptr<Command> fit_command();
 std::unique_ptr<Command> select_command();
 std::unique_ptr<Command> gibbs_command();

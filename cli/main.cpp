@@ -14,8 +14,9 @@ namespace {
 
 void run(int argc, char** argv) {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {infer_command, total_command, fit_command, select_command, gibbs_command,
-                          simulate_command, forecast_command, residuals_command}) {
+  for (const auto make :
+       {infer_command, total_command, compare_command, sample_command, stream_command, fit_command,
+        select_command, gibbs_command, simulate_command, forecast_command, residuals_command}) {
     commands.push_back(make());
   }
   if (Command* command = parse_command_line(argc, argv, commands)) command->run();

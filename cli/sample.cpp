@@ -1,0 +1,116 @@
+#include <trellis/models/random.hpp>
+#include <trellis/semirings/sampling.hpp>
+
+#include "commands.hpp"
+#include "input.hpp"
+#include "limits.hpp"
+#include "paths.hpp"
+#include "step_table.hpp"
+
+namespace trellis::cli {
+namespace {
+
+class Sample : public Command {
+ public:
+  Description describe() const override {
+    return {"sample", "Draw state paths from their posterior", R"(Examples:
+  trellis sample model.json data.csv
+  trellis sample model.json data.csv --draws 1000 --seed 7 --table paths.csv)"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.whole({"-n,--draws", "N", "How many paths to draw for each sequence"}, draws_,
+                    {1, most_paths});
+    declare_seed(arguments, seed_);
+    declare_json(arguments, json_);
+    declare_table(arguments, table_, "a column for each path");
+    files_.declare(arguments);
+  }
+
+  void run() override {
+    const bool summarises = check_outputs(json_, {table_}, {files_.model, files_.data});
+    const Input input(files_);
+    require_memory(bytes_of<State>(2 * draws_, input.data.series().rows()),
+                   fmt::format("--draws {}", draws_));
+    for (std::size_t index = 0; index < input.batch.size(); ++index) draw(input, index);
+    if (!table_.empty()) write_table(input);
+    if (json_) print_as_json(input);
+    if (summarises) print_for_people(input);
+  }
+
+ private:
+  static constexpr std::size_t most_rows = 20;
+
+  void draw(const Input& input, std::size_t index) {
+    // Far apart, so that nearby seeds share no sequence's draws.
+    const std::uint64_t seed = seed_ + (index * 0x9E3779B97F4A7C15U);
+    const auto chain = input.batch[index];
+    paths_.push_back(impossible_at(chain) ? Table<State>() : sample_paths(chain, draws_, seed));
+  }
+
+  void write_table(const Input& input) const {
+    const CsvNames states(input.model.state_names());
+    StepTable table(table_, input.data);
+    for (std::size_t draw = 1; draw <= draws_; ++draw) table.text(fmt::format("draw_{}", draw));
+    table.write_rows([&](std::size_t sequence, std::size_t step, std::size_t /*row*/) {
+      const Table<State>& paths = paths_[sequence];
+      for (std::size_t draw = 0; draw < paths.rows(); ++draw) table.name(states, paths(draw, step));
+      table.missing(draws_ - paths.rows());
+    });
+  }
+
+  void print_as_json(const Input& input) const {
+    print_json([&](Json& json) {
+      write_sequences(json, input, [&](std::size_t index) {
+        const auto chain = input.batch[index];
+        if (paths_[index].rows() == 0) return write_impossible(json, *impossible_at(chain));
+        json.key("paths").array([&] {
+          for (const RankedPath& path : score_paths(chain, paths_[index])) {
+            write_path(json, path, path.posterior_probability);
+          }
+        });
+      });
+    });
+  }
+
+  void print_for_people(const Input& input) const {
+    Grid grid({"sequence", "draw", "log-probability", "posterior", "path"});
+    std::size_t rows = 0;
+    for (std::size_t index = 0; index < paths_.size(); ++index) {
+      const std::string& name = input.data.sequence_names()[index];
+      const auto chain = input.batch[index];
+      if (rows >= most_rows) {
+        rows += std::max<std::size_t>(paths_[index].rows(), 1);
+      } else if (paths_[index].rows() == 0) {
+        grid.add({name, "", "", "", fmt::format("impossible at step {}", *impossible_at(chain))});
+        ++rows;
+      } else {
+        std::size_t draw = 0;
+        for (const RankedPath& path : score_paths(chain, paths_[index])) {
+          if (rows++ >= most_rows) continue;
+          grid.add({name, std::to_string(++draw), decimal(path.log_probability),
+                    decimal(path.posterior_probability),
+                    outline(path.states, input.model.state_names())});
+        }
+      }
+    }
+    Output output;
+    output.print("{}\n\n", input.summary());
+    grid.print(output, rows - std::min(rows, most_rows));
+    output.close();
+  }
+
+  Input::Paths files_;
+  std::size_t draws_ = 10;
+  std::uint64_t seed_ = default_seed;
+  std::string table_;
+  bool json_ = false;
+
+  std::vector<Table<State>> paths_;  ///< For each sequence; empty if it is impossible.
+};
+
+}  // namespace
+
+std::unique_ptr<Command> sample_command() { return std::make_unique<Sample>(); }
+
+}  // namespace trellis::cli
