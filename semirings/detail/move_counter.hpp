@@ -67,7 +67,7 @@ class MoveCounter {
  private:
   static constexpr std::size_t block = 32;
 
-  void prepare(std::size_t packs) {
+  [[gnu::noinline]] void prepare(std::size_t packs) {
     stride_ = packs | 1U;  // An even stride would crowd the rows into few cache sets.
     make_room(left_, block * stride_);
     make_room(right_, block * stride_);
@@ -77,7 +77,7 @@ class MoveCounter {
     }
   }
 
-  void multiply() {
+  [[gnu::flatten, gnu::noinline]] void multiply() {
     const Pattern& pattern = matrix_.pattern();
     for (const Panel& panel : pattern.panels) {
       with_width<L::block>(panel.width, [&]<std::size_t width>() {

@@ -158,7 +158,7 @@ class PosteriorPass {
     }
   }
 
-  void empty_counter(Group group) {
+  [[gnu::noinline]] void empty_counter(Group group) {
     counter_.empty_into(group.size(),
                         [&](std::size_t lane) -> Table<double>& { return summaries_[lane].moves; });
   }

@@ -45,8 +45,7 @@ class KeptSweep : public Sweep<L, Direction::forward> {
     std::size_t checkpoint = interval > 0 ? 0 : offsets.end;
     const auto arrived = [&](std::size_t offset) {
       if (L::sequences > 1 || offset != checkpoint) return;
-      const std::size_t states = source_.states(group[0].swept.first + offset);
-      L::copy(this->recurrence().arriving().data(), states, 0, checkpoints_.emplace_back());
+      save_checkpoint(group[0].swept.first + offset);
       checkpoint += interval;
     };
     const std::size_t first = interval > 0 ? offsets.end : offsets.first;
@@ -56,6 +55,11 @@ class KeptSweep : public Sweep<L, Direction::forward> {
                 Pack* copy = &rows_[(offset - first) * stride_];
                 for (const Pack& pack : this->recurrence().message()) *copy++ = pack;
               });
+  }
+
+  [[gnu::noinline]] void save_checkpoint(std::size_t step) {
+    L::copy(this->recurrence().arriving().data(), source_.states(step), 0,
+            checkpoints_.emplace_back());
   }
 
   template <class ComeBack>

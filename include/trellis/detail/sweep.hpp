@@ -54,15 +54,13 @@ class Sweep {
   }
 
   template <class Arrived, class Absorbed>
-  void run(Group group, Extent extent, Arrived arrived, Absorbed absorbed) {
+  [[gnu::flatten, gnu::noinline]] void run(Group group, Extent extent, Arrived arrived,
+                                           Absorbed absorbed) {
     const std::size_t length = longest(group);
     const std::size_t steps = forward ? extent.stop + 1 : length - extent.stop;
     const std::size_t block = unaries_.block_length();
     const Window& lead = group[0];
-    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
-      recurrence_.start(
-          lane, extent.opening.empty() ? opening_.at(window_in(group, lane)) : extent.opening);
-    }
+    start(group, extent.opening);
     std::size_t event = 0;
     for (std::size_t done = 0; done < steps;) {
       const std::size_t until = std::min(done + block, steps);
@@ -84,8 +82,14 @@ class Sweep {
   }
 
  private:
+  [[gnu::noinline]] void start(Group group, std::span<const Value> opening) {
+    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
+      recurrence_.start(lane, opening.empty() ? opening_.at(window_in(group, lane)) : opening);
+    }
+  }
+
   /// Going backward, a shorter window idles until the sweep reaches its last step.
-  void start_shorter(Group group, std::size_t offset) {
+  [[gnu::noinline]] void start_shorter(Group group, std::size_t offset) {
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
       if (offset + 1 == group[lane].swept.length())
         recurrence_.start(lane, opening_.at(group[lane]));

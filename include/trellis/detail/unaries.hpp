@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 #include <trellis/detail/buffer.hpp>
 #include <trellis/detail/layout.hpp>
 #include <trellis/detail/source.hpp>
@@ -12,7 +13,8 @@
 
 namespace trellis::detail {
 
-/// The unary factors of a group's next few steps, fetched in a block that stays in the L1 cache.
+/// The unary factors of a group's next few steps, fetched and lifted in a block that stays in the
+/// L1 cache. Lifting a block at once keeps that work off the recurrence's chain of dependencies.
 template <class L>
 class Unaries {
   using S = typename L::Ring;
@@ -25,16 +27,16 @@ class Unaries {
       : semiring_(semiring), packed_(rebind<N>(semiring)), source_(source) {}
 
   /// How many steps to fetch at once.
-  std::size_t block_length() const {
+  [[gnu::noinline]] std::size_t block_length() const {
     if (!source_.constant_transitions()) return 1;
-    constexpr std::size_t bytes = 12 << 10;
-    constexpr std::size_t unit = L::sequences == 1 ? 16 : 4;
-    const std::size_t fitting = bytes / (L::packs(source_.states(0)) * sizeof(N));
+    constexpr std::size_t bytes = 16 << 10;
+    constexpr std::size_t unit = L::sequences == 1 ? 16 : 2;
+    const std::size_t fitting = bytes / (L::packs(source_.states(0)) * (sizeof(N) + sizeof(Pack)));
     return unit * std::max<std::size_t>(1, fitting / unit);
   }
 
   /// Fetches and checks the factors at `offsets`. A window that has ended repeats its last step.
-  void fetch(Group group, StepRange offsets) {
+  [[gnu::noinline]] void fetch(Group group, StepRange offsets) {
     group_ = group;
     first_ = offsets.first;
     states_ = source_.states(group[0].swept.first + offsets.first);
@@ -49,21 +51,14 @@ class Unaries {
     block_ = L::sequences == 1 ? UnaryBlock<Real>{data, packs * L::width, 1}
                                : UnaryBlock<Real>{data, 1, steps_.size()};
     source_.fill_unary(steps_, block_);
-    check();
+    lift_block();
   }
 
   /// A function from the index of a pack to its lifted factors at a fetched offset.
   auto row(std::size_t offset) {
-    const std::size_t index = (offset - first_) * L::sequences;
-    if constexpr (LiftsWithSite<S>) {
-      lift_with_sites(index);
-      return [lifted = lifted_.data()](std::size_t pack) -> const Pack& { return lifted[pack]; };
-    } else {
-      return [&packed = packed_, numbers = &block_(index, 0),
-              stride = block_.state_stride * L::states_per_pack](std::size_t pack) -> Pack {
-        return packed.lift(load<N>(numbers + (pack * stride)));
-      };
-    }
+    const std::size_t index = (offset - first_) * block_.step_stride * L::sequences / L::width;
+    return [lifted = &lifted_[index], stride = block_.state_stride / L::sequences](
+               std::size_t pack) -> const Pack& { return lifted[pack * stride]; };
   }
 
  private:
@@ -83,14 +78,25 @@ class Unaries {
   }
 
   /// NaN and plus infinity survive a sum. A sum that merely overflows costs a second look.
-  void check() const {
-    std::array<N, 4> sums{N(0), N(0), N(0), N(0)};
-    const std::size_t size = numbers_.size();
-    for (std::size_t i = 0; i < size; i += sums.size()) {
-#pragma GCC unroll 4
-      for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += numbers_[std::min(i + j, size - 1)];
+  [[gnu::flatten]] void lift_block() {
+    make_room(lifted_, numbers_.size());
+    const std::span<const N> numbers(numbers_.data(), numbers_.size());
+    N even = 0;
+    N odd = numbers.back();
+    for (std::size_t i = 1; i < numbers.size(); i += 2) {
+      even += numbers[i - 1];
+      odd += numbers[i];
     }
-    if (all(sums[0] + sums[1] + sums[2] + sums[3] < infinity<Real>)) return;
+    if (!all(even + odd < infinity<Real>)) check_each();
+    if constexpr (LiftsWithSite<S>) {
+      lift_with_sites();
+    } else {
+      Pack* const lifted = lifted_.data();
+      for (std::size_t i = 0; i < numbers.size(); ++i) lifted[i] = packed_.lift(numbers[i]);
+    }
+  }
+
+  [[gnu::noinline]] void check_each() const {
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       for (std::size_t state = 0; state < states_; ++state) {
         source_.checked(block_(i, state), "unary", steps_[i], state);
@@ -98,13 +104,14 @@ class Unaries {
     }
   }
 
-  void lift_with_sites(std::size_t index) {
-    lifted_.assign(L::packs(states_), packed_.zero());
-    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
-      const std::size_t step = steps_[index + lane] - window_in(group_, lane).whole.first;
+  void lift_with_sites() {
+    std::ranges::fill(lifted_, packed_.zero());
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      const std::size_t step = steps_[i] - window_in(group_, i % L::sequences).whole.first;
       for (std::size_t state = 0; state < states_; ++state) {
-        const Site site{Factor::unary, step, state, state};
-        L::set(lifted_.data(), state, lane, lift(semiring_, block_(index + lane, state), site));
+        const auto slot = static_cast<std::size_t>(&block_(i, state) - block_.data);
+        set_lane<N>(lifted_[slot / L::width], slot % L::width,
+                    lift(semiring_, block_(i, state), {Factor::unary, step, state, state}));
       }
     }
   }
