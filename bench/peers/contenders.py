@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+import runpy
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -10,11 +12,14 @@ import hmmlearn.hmm
 import jax
 import jax.numpy as jnp
 import numpy as np
-from dynamax.hidden_markov_model import inference
+import dynamax
 from workloads import SYMBOLS, Workload
 
 jax.config.update("jax_enable_x64", True)
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+
+# The package around this file would import much that is not needed.
+inference = types.SimpleNamespace(**runpy.run_path(f"{dynamax.__path__[0]}/hidden_markov_model/inference.py"))
 
 Calls = dict[str, Callable[[], Any]]
 
@@ -82,7 +87,7 @@ def with_dynamax(work: Workload) -> Calls:
         return lambda: jax.block_until_ready(ready(batch))[0]
 
     def smoothed(x: Any) -> Any:
-        return inference.hmm_smoother(*chain, densities(x), compute_trans_probs=False).smoothed_probs
+        return inference.hmm_smoother(*chain, densities(x)).smoothed_probs
 
     return {
         "likelihood": compiled(lambda x: inference.hmm_filter(*chain, densities(x)).marginal_loglik),

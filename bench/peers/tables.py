@@ -1,4 +1,4 @@
-"""Prints one table of the comparison, in Markdown. bench/compare runs this."""
+"""Prints one table of the comparison, in Markdown. bench/compare-peers runs this."""
 
 from __future__ import annotations
 
