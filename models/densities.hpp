@@ -74,13 +74,36 @@ struct UnivariateDensities {
       const std::size_t count = std::min(chunk, request.steps.size() - done);
       for (std::size_t i = 0; i < count; ++i) values[i] = series(request.steps[done + i]);
       std::fill_n(&values[count], width, values[count - 1]);
-      for (std::size_t i = 0; i < count; i += width) {
+      std::size_t filled = 0;
+      if constexpr (width > 1 && !requires(N x) { family.prepare(x); }) {
+        if (request.block.step_stride == 1) filled = fill_observed<N>(values.data(), done, count);
+      }
+      for (std::size_t i = filled; i < count; i += width) {
         fill_register<isa, N>(&values[i], done + i, std::min(width, count - i));
       }
     }
   }
 
  private:
+  /// The usual case, whole registers with nothing missing, as one loop for each state. Returns how
+  /// many steps it took.
+  template <Number N>
+  [[gnu::flatten]] std::size_t fill_observed(const double* values, std::size_t index,
+                                             std::size_t count) const {
+    constexpr std::size_t width = width_of<N>;
+    count -= count % width;
+    N sum = 0;
+    for (std::size_t i = 0; i < count; i += width) sum += load<N>(values + i);
+    if (!all(sum < infinity<double>)) return 0;
+    for (std::size_t k = 0; k < request.states; ++k) {
+      double* const out = &request.block(index, k);
+      const std::size_t state = request.first_state + k;
+      for (std::size_t i = 0; i < count; i += width)
+        store(out + i, N(family.log_density(state, load<N>(values + i))));
+    }
+    return count;
+  }
+
   template <Isa isa, Number N>
   [[gnu::flatten]] void fill_register(const double* values, std::size_t index,
                                       std::size_t count) const {

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 #include <trellis/models/emission.hpp>
 
 namespace trellis {
@@ -35,9 +37,26 @@ Fault fault_at(const Series& series, std::size_t row, std::size_t column, std::s
   return {row, column, fmt::format("{} {}", series(row, column), cause)};
 }
 
+namespace {
+
+/// A sum is finite only if all of its terms are. Several run side by side, as each waits on itself.
+bool all_finite(const Series& series, std::size_t column) {
+  std::array<double, 8> sums{};
+  std::size_t row = 0;
+  for (; row + sums.size() <= series.rows(); row += sums.size()) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += series(row + i, column);
+  }
+  for (; row < series.rows(); ++row) sums[0] += series(row, column);
+  return std::isfinite(std::reduce(sums.begin(), sums.end()));
+}
+
+}  // namespace
+
 std::optional<Fault> find_non_finite(const Series& series, std::size_t first_covariate) {
   for (std::size_t column = 0; column < series.columns(); ++column) {
     const bool needed = column >= first_covariate;
+    if (all_finite(series, column)) continue;
     for (std::size_t row = 0; row < series.rows(); ++row) {
       const double x = series(row, column);
       if (std::isfinite(x)) [[likely]] {

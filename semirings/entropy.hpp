@@ -34,7 +34,7 @@ struct Entropy {
     return normalised(a.weight.mantissa * b.weight.mantissa, level(a) + level(b), a.rest + b.rest);
   }
   Value lift(Real log_weight) const {
-    return {Scaled<Real>::from_log(log_weight), -detail::Reduced<Real>(log_weight).remainder};
+    return {Scaled<Real>::from_log(log_weight), -detail::reduce(log_weight).remainder};
   }
 
   Real level(Value a) const { return a.weight.exponent; }

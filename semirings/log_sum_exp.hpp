@@ -26,7 +26,7 @@ struct LogSumExp {
   Value divide(Value a, Value b) const { return a - b; }
 
   detail::Linear<Real> linear() const { return {}; }
-  Real lower(Value a, Real level) const { return Scaled<Real>::from_log(a - level).relative_to(0); }
+  Real lower(Value a, Real level) const { return detail::normal_exp(a - level); }
   Value raise(Real sum, Real level) const { return log(sum) + level; }
 };
 static_assert(Linearisable<LogSumExp<>>);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <bit>
 #include <cmath>
 #include <concepts>
@@ -13,70 +12,9 @@
 #include <string>
 #include <trellis/lanes.hpp>
 #include <trellis/number.hpp>
+#include <trellis/semirings/detail/exponential.hpp>
 
 namespace trellis {
-namespace detail {
-
-/// The binary format of a floating-point type.
-template <std::floating_point Real>
-struct Format {
-  static constexpr int fraction_bits = std::numeric_limits<Real>::digits - 1;
-  static constexpr Real bias = std::numeric_limits<Real>::max_exponent - 1;
-  /// Added to a small integer, puts it in the lowest bits.
-  static constexpr Real shifter = Bits<Real>{1} << fraction_bits;
-};
-
-/// 2^exponent, for a whole exponent that does not overflow; zero below the normal range.
-template <Number N>
-[[gnu::always_inline]] inline N power_of_two(N exponent) {
-  using F = Format<Scalar<N>>;
-  return map_bits(max(exponent, N(-F::bias)) + (F::shifter + F::bias),
-                  [](auto bits) { return bits << F::fraction_bits; });
-}
-
-/// exp(x) for x within about 0.35 of zero, by Taylor's series, the even and odd terms side by side.
-template <Number N>
-[[gnu::always_inline]] inline N small_exp(N x) {
-  using Real = Scalar<N>;
-  constexpr auto terms = [] {
-    std::array<Real, sizeof(Real) == 4 ? 8 : 14> inverse_factorials{1};
-    for (std::size_t n = 1; n < inverse_factorials.size(); ++n) {
-      inverse_factorials[n] = inverse_factorials[n - 1] / static_cast<Real>(n);
-    }
-    return inverse_factorials;
-  }();
-  const N square = x * x;
-  N even = terms[terms.size() - 2];
-  N odd = terms[terms.size() - 1];
-#pragma GCC unroll 8
-  for (std::size_t n = terms.size() - 2; n > 0; n -= 2) {
-    even = multiply_add(even, square, N(terms[n - 2]));
-    odd = multiply_add(odd, square, N(terms[n - 1]));
-  }
-  return multiply_add(odd, x, even);
-}
-
-/// A log-weight as `exponent * ln 2 + remainder`, with a whole exponent.
-template <Number N>
-struct Reduced {
-  N exponent;
-  N remainder;
-
-  [[gnu::always_inline]] explicit Reduced(N log_weight) {
-    using Real = Scalar<N>;
-    constexpr Real rounder = Real{1.5} * Format<Real>::shifter;
-    // ln 2 in two parts, the first short enough for its multiples to be exact.
-    constexpr Real unit = Bits<Real>{1} << (Format<Real>::fraction_bits / 2);
-    constexpr Real high = static_cast<Real>(static_cast<int>(std::numbers::ln2 * unit)) / unit;
-    constexpr auto low = static_cast<Real>(std::numbers::ln2_v<long double> - high);
-    exponent = multiply_add(log_weight, N(std::numbers::log2e_v<Real>), N(rounder)) - rounder;
-    remainder = multiply_add(exponent, N(-low), multiply_add(exponent, N(-high), log_weight));
-    // A huge log-weight has no digits left for a remainder, and minus infinity gives NaN.
-    remainder = select(abs(remainder) < Real{0.5}, remainder, N(0));
-  }
-};
-
-}  // namespace detail
 
 /// A non-negative number that neither underflows nor overflows: `mantissa * 2^exponent`, with a
 /// whole exponent and a mantissa near 1. Zero is the exponent minus infinity.
@@ -89,7 +27,7 @@ struct Scaled {
   static Scaled one() { return {1, 0}; }
 
   [[gnu::always_inline]] static Scaled from_log(Real log_weight) {
-    const detail::Reduced<Real> reduced(log_weight);
+    const auto reduced = detail::reduce(log_weight);
     return {detail::small_exp(reduced.remainder), reduced.exponent};
   }
 
@@ -108,7 +46,7 @@ struct Scaled {
     return {fraction, (biased - (F::shifter + F::bias)) + level};
   }
 
-  /// This over `2^level`, as an ordinary number: zero if that is too small, and wrong if too large.
+  /// This over `2^level`, as an ordinary number: zero or infinity if that is out of range.
   [[gnu::always_inline]] Real relative_to(Real level) const {
     return mantissa * detail::power_of_two(exponent - level);
   }

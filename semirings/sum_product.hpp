@@ -26,6 +26,7 @@ struct SumProduct {
 
   detail::Linear<Real> linear() const { return {}; }
   Real lower(Value a, Real level) const { return a.relative_to(level); }
+  Real lift_lowered(Real log_weight) const { return detail::normal_exp(log_weight); }
   Value raise(Real sum, Real level) const { return Value::from(sum, level); }
 };
 static_assert(Linearisable<SumProduct<>>);

@@ -102,8 +102,10 @@ concept Rescalable = Semiring<S> && requires(const S& semiring, const ValueOf<S>
 /// Has a cheaper stand-in for the K-by-K part of a step:
 ///
 ///   linear()           a semiring on ordinary numbers, whose `size(x)` shows underflow
-///   lower(a, level)    a, divided by the size that `level` stands for, as such a number
+///   lower(a, level)    a, divided by the size that `level` stands for, as such a number: zero or
+///                      infinity if it is out of range
 ///   raise(x, level)    the way back
+///   lift_lowered(w)    optional: a quicker lower(lift(w), 0)
 ///
 /// The engine redoes in the semiring itself every sum that comes near underflow.
 template <class S>

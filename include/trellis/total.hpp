@@ -26,8 +26,8 @@ struct TotalQuery {
   struct Pass {
     Sweep<L, Direction::forward> sweep;
 
-    explicit Pass(const TotalQuery& query) : sweep(query.semiring, query.source) {}
-    void run(Group group) { sweep.run(group, unobserved, unobserved); }
+    Pass(const typename L::Ring& ring, const TotalQuery& query) : sweep(ring, query.source) {}
+    bool run(Group group) { return sweep.run(group, unobserved, unobserved); }
     Summary& summary(std::size_t lane) { return sweep.piece(lane); }
   };
 

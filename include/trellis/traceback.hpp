@@ -28,29 +28,33 @@ namespace detail {
 template <class L, class Query>
 class TracebackPass {
  public:
-  explicit TracebackPass(Query& query)
-      : query_(query),
-        sweep_(query.semiring, query.source),
-        tracer_(query.semiring, query.source) {}
+  TracebackPass(const typename L::Ring& semiring, Query& query)
+      : query_(query), sweep_(semiring, query.source), tracer_(semiring, query.source) {}
 
-  void run(Group group) {
-    sweep_.run(group, {kept_offsets(group).first, longest(group)}, [&](Group part) {
-      trace(part);
-      for (std::size_t lane = 0; lane < part.size(); ++lane) keep(part[lane], lane);
-    });
+  bool run(Group group) {
+    const bool held =
+        sweep_.run(group, {kept_offsets(group).first, longest(group)}, [&](Group part) {
+          trace(part);
+          for (std::size_t lane = 0; lane < part.size(); ++lane) keep(part[lane], lane);
+          return true;
+        });
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
       std::swap(summaries_[lane].piece, sweep_.piece(lane));
     }
+    return held;
   }
 
   auto& summary(std::size_t lane) { return summaries_[lane]; }
 
  private:
-  State& traced(std::size_t offset, std::size_t lane = 0) {
+  /// In lanes, the states stay in the form that the next step back compares them in.
+  using Traced = std::conditional_t<L::sequences == 1, State, typename L::Real>;
+
+  Traced& traced(std::size_t offset, std::size_t lane = 0) {
     return trace_[(offset * L::sequences) + lane];
   }
 
-  void trace(Group group) {
+  [[gnu::flatten]] void trace(Group group) {
     const std::size_t first = kept_offsets(group).first;
     std::size_t offset = longest(group) - 1;
     make_room(trace_, (offset + 1) * L::sequences);
@@ -58,7 +62,8 @@ class TracebackPass {
     for (std::size_t end = start_traces(group, offset); offset-- > first;) {
       tracer_.load(group[0], offset);
       if constexpr (L::sequences > 1) {
-        tracer_.predecessors(sweep_.row(offset), &traced(offset + 1), &traced(offset));
+        store(&traced(offset),
+              tracer_.predecessors(sweep_.row(offset), load<typename L::N>(&traced(offset + 1))));
         if (offset + 1 == end) end = start_traces(group, offset);
       } else {
         // As a loop over a run in one state, a step need not wait for the answer to the last.
@@ -72,7 +77,7 @@ class TracebackPass {
   }
 
   /// Picks the last state of the windows that end here, and returns the next shorter length.
-  std::size_t start_traces(Group group, std::size_t offset) {
+  [[gnu::noinline]] std::size_t start_traces(Group group, std::size_t offset) {
     std::size_t next = 0;
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
       const Window& window = group[lane];
@@ -91,7 +96,8 @@ class TracebackPass {
     const std::size_t first = window.kept.first - window.swept.first;
     const std::size_t end = window.kept.end - window.swept.first;
     State* state = &query_.paths[window.sequence].states[window.kept.first - window.whole.first];
-    for (std::size_t offset = first; offset < end; ++offset) *state++ = traced(offset, lane);
+    for (std::size_t offset = first; offset < end; ++offset)
+      *state++ = static_cast<int>(traced(offset, lane));
     summaries_[lane].first = traced(first, lane);
     if (!window.is_last_piece()) summaries_[lane].next = traced(end, lane);
   }
@@ -99,7 +105,7 @@ class TracebackPass {
   Query& query_;
   KeptSweep<L> sweep_;
   Tracer<L> tracer_;
-  Buffer<State> trace_;
+  Buffer<Traced> trace_;
   std::array<typename Query::Summary, L::sequences> summaries_{};
 };
 

@@ -24,6 +24,7 @@ class MoveCounter {
   using Real = typename L::Real;
   using N = typename L::N;
   using Pack = typename L::Pack;
+  static constexpr bool lowered = IsLowered<typename L::Ring>;
 
  public:
   /// `matrix` belongs to the backward sweep: its inputs are the states moved to.
@@ -35,17 +36,26 @@ class MoveCounter {
     if (sums_.empty()) prepare(onward.size());
     N* const left = &left_[rows_ * stride_];
     N* const right = &right_[rows_ * stride_];
-    level -= top_;
-    N peak = -infinity<Real>;
-    for (std::size_t i = 0; i < onward.size(); ++i) peak = max(peak, forward[i].exponent);
-    constexpr int room = (std::numeric_limits<Real>::max_exponent / 2) - 2;
-    const auto fits = L::highest(peak) - level < room;
-    for (std::size_t i = 0; i < onward.size(); ++i) {
-      left[i] = select(fits, forward[i].relative_to(level) * share, N(0));
-      right[i] = onward[i].relative_to(0);
+    N left_out = 0;
+    if constexpr (lowered) {
+      for (std::size_t i = 0; i < onward.size(); ++i) {
+        left[i] = forward[i] * share;
+        right[i] = onward[i];
+      }
+    } else {
+      level -= top_;
+      N peak = -infinity<Real>;
+      for (std::size_t i = 0; i < onward.size(); ++i) peak = max(peak, forward[i].exponent);
+      constexpr int room = (std::numeric_limits<Real>::max_exponent / 2) - 2;
+      const auto fits = L::highest(peak) - level < room;
+      for (std::size_t i = 0; i < onward.size(); ++i) {
+        left[i] = select(fits, forward[i].relative_to(level) * share, N(0));
+        right[i] = onward[i].relative_to(0);
+      }
+      left_out = select(fits, N(0), share);
     }
     if (++rows_ == block) multiply();
-    return select(fits, N(0), share);
+    return left_out;
   }
 
   /// Adds what has been gathered to the table `counts(lane)` of each lane, and starts again.
@@ -55,7 +65,7 @@ class MoveCounter {
     multiply();
     const auto arcs = matrix_.arcs();
     for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
-      const double weight = matrix_.weight_of(arc).relative_to(top_);
+      const double weight = weight_of(arc);
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         counts(lane)(arcs[arc].from, arcs[arc].to) +=
             weight * L::template get<Real>(sums_.data(), matrix_.pattern().slots[arc], lane);
@@ -72,8 +82,17 @@ class MoveCounter {
     make_room(left_, block * stride_);
     make_room(right_, block * stride_);
     sums_.assign(matrix_.pattern().weights + 1, N(0));
-    for (std::size_t arc = 0; arc < matrix_.arcs().size(); ++arc) {
-      top_ = max(top_, matrix_.weight_of(arc).exponent);
+    if constexpr (!lowered) {
+      for (std::size_t arc = 0; arc < matrix_.arcs().size(); ++arc)
+        top_ = max(top_, matrix_.weight_of(arc).exponent);
+    }
+  }
+
+  double weight_of(std::size_t arc) const {
+    if constexpr (lowered) {
+      return matrix_.weight_of(arc);
+    } else {
+      return matrix_.weight_of(arc).relative_to(top_);
     }
   }
 

@@ -19,32 +19,36 @@ class PosteriorPass {
   using Real = typename L::Real;
   using N = typename L::N;
   using Value = typename L::Value;
+  static constexpr bool lowered = IsLowered<typename L::Ring>;
   using Summary = typename Query::Summary;
 
  public:
-  explicit PosteriorPass(Query& query)
+  PosteriorPass(const typename L::Ring& semiring, Query& query)
       : query_(query),
         constant_(query.source.constant_transitions()),
-        forward_(query.semiring, query.source),
-        backward_(query.semiring, query.source),
+        forward_(semiring, query.source),
+        backward_(semiring, query.source, forward_.unaries()),
         counter_(backward_.transitions()),
         row_(L::packs(query.states)),
         spare_row_(query.states) {}
 
-  void run(Group group) {
+  bool run(Group group) {
     for (std::size_t lane = 0; lane < group.size(); ++lane) query_.reset(summaries_[lane]);
+    forward_.unaries()->retain(longest(group));
     // The last move of a piece leads into the margin, but needs no forward message there.
-    forward_.run(group, kept_offsets(group), [&](Group part) { come_back(part); });
+    if (!forward_.run(group, kept_offsets(group), [&](Group part) { return come_back(part); }))
+      return false;
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
       std::swap(summaries_[lane].forward, forward_.piece(lane));
       std::swap(summaries_[lane].backward, backward_.piece(lane));
     }
+    return true;
   }
 
   Summary& summary(std::size_t lane) { return summaries_[lane]; }
 
  private:
-  void come_back(Group group) {
+  bool come_back(Group group) {
     const StepRange offsets = kept_offsets(group);
     for (std::size_t lane = 0; query_.request.fold != nullptr && lane < group.size(); ++lane) {
       const std::size_t steps = group[lane].kept.length();
@@ -58,15 +62,18 @@ class PosteriorPass {
     const auto arrived = [&](std::size_t offset) {
       if (offset < offsets.end) meet(group, offset);
     };
-    backward_.run(group, {.stop = offsets.first, .opening = opening}, arrived, unobserved);
+    const bool held =
+        backward_.run(group, {.stop = offsets.first, .opening = opening}, arrived, unobserved);
     if (L::sequences == 1 && !group[0].is_first_piece()) {
       L::copy(backward_.recurrence().arriving().data(), states_at(group, 0), 0, carried_);
     }
     empty_counter(group);
+    if (!held) return false;
     for (std::size_t lane = 0; query_.request.fold != nullptr && lane < group.size(); ++lane) {
       query_.fold_in(summaries_[lane].folded,
                      query_.request.fold->map(group[lane].kept, blocks_[lane]));
     }
+    return true;
   }
 
   std::size_t states_at(Group group, std::size_t offset) const {
@@ -77,18 +84,23 @@ class PosteriorPass {
     const auto* const before = forward_.row(offset);
     const auto after = backward_.recurrence().arriving();
     N* const row = row_.data();
-    N level = -infinity<Real>;
-    for (std::size_t i = 0; i < after.size(); ++i) {
-      level = max(level, before[i].exponent + after[i].exponent);
-    }
-    level = Scaled<N>::finite_level(L::highest(level));
+    N level = 0;
     N sum = 0;
-    for (std::size_t i = 0; i < after.size(); ++i) {
-      const Scaled<N> both{before[i].mantissa * after[i].mantissa,
-                           before[i].exponent + after[i].exponent};
-      sum += row[i] = both.relative_to(level);
+    if constexpr (lowered) {
+      for (std::size_t i = 0; i < after.size(); ++i) sum += row[i] = before[i] * after[i];
+    } else {
+      level = -infinity<Real>;
+      for (std::size_t i = 0; i < after.size(); ++i)
+        level = max(level, before[i].exponent + after[i].exponent);
+      level = Scaled<N>::finite_level(L::highest(level));
+      for (std::size_t i = 0; i < after.size(); ++i) {
+        const Scaled<N> both{before[i].mantissa * after[i].mantissa,
+                             before[i].exponent + after[i].exponent};
+        sum += row[i] = both.relative_to(level);
+      }
     }
     sum = L::reduce(sum, std::plus{});
+    if constexpr (lowered) backward_.recurrence().gauge().require(sum);
     const N share = select(sum > 0, 1 / sum, N(0));
     for (std::size_t i = 0; i < after.size(); ++i) row[i] *= share;
     if (offset == change_) aim(group, offset);
@@ -154,7 +166,8 @@ class PosteriorPass {
       if (!any(share > 0)) return;
     }
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
-      if (L::template get<Real>(&share, 0, lane) > 0) count_each_move(group[lane], lane, offset);
+      const Real own_share = L::template get<Real>(&share, 0, lane);
+      if (own_share > 0) count_each_move(group[lane], lane, offset, own_share);
     }
   }
 
@@ -163,8 +176,8 @@ class PosteriorPass {
                         [&](std::size_t lane) -> Table<double>& { return summaries_[lane].moves; });
   }
 
-  [[gnu::noinline]] void count_each_move(const Window& window, std::size_t lane,
-                                         std::size_t offset) {
+  [[gnu::noinline]] void count_each_move(const Window& window, std::size_t lane, std::size_t offset,
+                                         Real share) {
     const auto& matrix = backward_.transitions();
     const auto arcs = matrix.arcs();
     const auto* const before = forward_.row(offset);
@@ -175,7 +188,11 @@ class PosteriorPass {
       arc_weights_[i] = L::get(before, arcs[i].from, lane) *
                         (matrix.weight_of(i) * L::get(onward, arcs[i].to, lane));
     }
-    normalise<Real>(arc_weights_, arc_shares_);
+    if constexpr (lowered) {
+      for (std::size_t i = 0; i < arcs.size(); ++i) arc_shares_[i] = arc_weights_[i] * share;
+    } else {
+      normalise<Real>(arc_weights_, arc_shares_);
+    }
     const auto pairs = query_.request.pairs;
     Table<double>& moves = summaries_[lane].moves;
     for (std::size_t i = 0; i < arcs.size(); ++i) {

@@ -22,6 +22,7 @@ void check_batch(const C& chain, const std::vector<std::size_t>& lengths,
                  double tolerance = 1e-10) {
   const Batch batch(chain, lengths);
   const Batch plain(Uncut<C>(chain), lengths);
+  CHECK(all_near(log_likelihood(batch), log_likelihood<Isa::scalar>(batch), tolerance));
   CHECK(all_near(log_likelihood(batch), log_likelihood(plain), tolerance));
   if constexpr (std::same_as<ChainReal<C>, double>) {
     CHECK(all_near(total<Isa::dispatched>(LogSumExp{}, batch), log_likelihood(plain), tolerance));
@@ -32,7 +33,7 @@ void check_batch(const C& chain, const std::vector<std::size_t>& lengths,
   const auto paths = viterbi(batch);
   const auto plain_paths = viterbi(plain);
   const auto found = posteriors(batch, Counts::per_sequence);
-  const auto wanted = posteriors(plain, Counts::per_sequence);
+  const auto wanted = posteriors<Isa::scalar>(plain, Counts::per_sequence);
   CHECK(all_near(found.log_likelihood, wanted.log_likelihood, tolerance));
   CHECK(all_near(found.probabilities.entries(), wanted.probabilities.entries(), tolerance));
   std::vector<double> pooled(wanted.counts[0].transitions.entries().size());
@@ -84,7 +85,7 @@ double mean_position(const Input& input) {
 
 TEST_CASE("a ragged batch equals its sequences one by one, impossible ones among them") {
   const std::size_t states = GENERATE(1, 2, 3, 8, 9, 19);
-  const double spread = GENERATE(3, 1500);
+  const double spread = GENERATE(3, 20, 150, 400, 1500);
   const double forbidden = GENERATE(0.0, 0.25);
   std::vector<std::size_t> lengths(53);
   for (std::size_t i = 0; i < lengths.size(); ++i) lengths[i] = 1 + ((i * i * 7) % 90);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <trellis/detail/buffer.hpp>
+#include <trellis/detail/lowered.hpp>
 #include <trellis/detail/source.hpp>
 #include <trellis/detail/window.hpp>
 #include <trellis/semiring.hpp>
@@ -36,6 +38,11 @@ class Boundary {
                     : source_.checked(source_.final(state), "final", step, state);
         values[state] =
             lift(semiring_, log_weight, {factor_, step - window.whole.first, state, state});
+        if constexpr (IsLowered<S>) {
+          const bool lost = !std::isnormal(values[state]) && log_weight != -infinity<RealOf<S>>;
+          if (lost || values[state] > Bounds<RealOf<S>>::boundary)
+            values[state] = infinity<RealOf<S>>;
+        }
       }
     }
     return {values.data(), values.size()};

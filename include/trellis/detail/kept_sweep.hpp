@@ -24,21 +24,21 @@ class KeptSweep : public Sweep<L, Direction::forward> {
   /// Keeps the messages at `offsets` and calls `come_back(group)`. If one sequence's would exceed
   /// the budget, it keeps a checkpoint every sqrt(T) steps instead, and calls `come_back` for each
   /// segment, from the last to the first. A segment's window sweeps the next one's first step too.
+  /// Returns false if a sweep gave up, or `come_back` did.
   template <class ComeBack>
-  void run(Group group, StepRange offsets, ComeBack come_back) {
+  bool run(Group group, StepRange offsets, ComeBack come_back) {
     if constexpr (L::sequences == 1) {
       if (offsets.length() * stride_ * sizeof(Pack) > message_budget)
         return run_segments(group[0], come_back);
     }
-    keep(group, offsets, {});
-    come_back(group);
+    return keep(group, offsets, {}) && come_back(group);
   }
 
   const Pack* row(std::size_t offset) const { return &rows_[(offset - first_) * stride_]; }
 
  private:
   /// With a checkpoint interval, it keeps only the checkpoints.
-  void keep(Group group, StepRange offsets, std::span<const typename L::Value> opening,
+  bool keep(Group group, StepRange offsets, std::span<const typename L::Value> opening,
             std::size_t interval = 0) {
     first_ = offsets.first;
     make_room(rows_, interval > 0 ? 0 : offsets.length() * stride_);
@@ -49,12 +49,12 @@ class KeptSweep : public Sweep<L, Direction::forward> {
       checkpoint += interval;
     };
     const std::size_t first = interval > 0 ? offsets.end : offsets.first;
-    Base::run(group, {.stop = offsets.end - 1, .opening = opening}, arrived,
-              [&](std::size_t offset) {
-                if (offset < first) return;
-                Pack* copy = &rows_[(offset - first) * stride_];
-                for (const Pack& pack : this->recurrence().message()) *copy++ = pack;
-              });
+    return Base::run(group, {.stop = offsets.end - 1, .opening = opening}, arrived,
+                     [&](std::size_t offset) {
+                       if (offset < first) return;
+                       Pack* copy = &rows_[(offset - first) * stride_];
+                       for (const Pack& pack : this->recurrence().message()) *copy++ = pack;
+                     });
   }
 
   [[gnu::noinline]] void save_checkpoint(std::size_t step) {
@@ -63,25 +63,26 @@ class KeptSweep : public Sweep<L, Direction::forward> {
   }
 
   template <class ComeBack>
-  void run_segments(const Window& window, ComeBack come_back) {
+  bool run_segments(const Window& window, ComeBack come_back) {
     const StepRange whole = window.whole;
     // Segments start where the whole sweep's rescaling does, so they repeat it digit for digit.
     constexpr std::size_t unit = rescale_period<typename L::Real>;
     const std::size_t interval =
         unit * divide_up(static_cast<std::size_t>(std::sqrt(whole.length())), unit);
     checkpoints_.clear();
-    keep({&window, 1}, {0, whole.length()}, {}, interval);
+    if (!keep({&window, 1}, {0, whole.length()}, {}, interval)) return false;
     const auto total = this->piece(0).gain;
     for (std::size_t index = checkpoints_.size(); index-- > 0;) {
       const std::size_t first = whole.first + (index * interval);
       const StepRange kept{first, std::min(first + interval, whole.end)};
       const Window segment{
           window.sequence, whole, {first, std::min(kept.end + 1, whole.end)}, kept};
-      keep({&segment, 1}, {0, segment.swept.length()},
-           {checkpoints_[index].data(), checkpoints_[index].size()});
-      come_back(Group(&segment, 1));
+      const std::span opening(checkpoints_[index].data(), checkpoints_[index].size());
+      const Group group(&segment, 1);
+      if (!keep(group, {0, segment.swept.length()}, opening) || !come_back(group)) return false;
     }
     this->piece(0).gain = total;
+    return true;
   }
 
   const Source<typename L::Real>& source_;

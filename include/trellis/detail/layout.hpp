@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <trellis/detail/buffer.hpp>
+#include <trellis/detail/lowered.hpp>
 #include <trellis/detail/pack.hpp>
 #include <trellis/isa.hpp>
 #include <trellis/rebind.hpp>
@@ -13,17 +14,6 @@
 #include <type_traits>
 
 namespace trellis::detail {
-
-/// The values of a semiring's linear stand-in. Without one, a placeholder that is never used.
-template <class S>
-struct LinearValue {
-  using Type = char;
-};
-
-template <Linearisable S>
-struct LinearValue<S> {
-  using Type = ValueOf<decltype(std::declval<const S&>().linear())>;
-};
 
 /// What the lanes of a register hold: neighbouring states of one sequence, or the same state of
 /// several sequences.
@@ -41,6 +31,9 @@ struct Layout {
 
   /// The layout of a row of transitions, which all the sequences share.
   using Shared = Layout<S, across == Across::states ? isa : Isa::scalar, Across::states>;
+
+  template <class Other>
+  using With = Layout<Other, isa, across>;
 
   static constexpr std::size_t width = width_of<N>;
   static constexpr std::size_t sequences = across == Across::sequences ? width : 1;

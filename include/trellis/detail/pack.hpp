@@ -81,19 +81,25 @@ template <std::floating_point Real, Isa isa, class Pack>
   return std::bit_cast<Pack>(registers);
 }
 
-/// A pack with `values[lane][index]` in each lane.
-template <Number N, class Pack, class Value>
-[[gnu::always_inline]] inline Pack gather(const std::array<const Value*, width_of<N>>& values,
-                                          std::size_t index) {
+/// 0, 1, 2 and so on across the lanes.
+template <Number N>
+N lane_numbers() {
   static constexpr auto lanes = [] {
     std::array<Scalar<N>, width_of<N>> numbers{};
     std::iota(numbers.begin(), numbers.end(), 0);
     return numbers;
   }();
+  return load<N>(lanes.data());
+}
+
+/// A pack with `values[lane][index]` in each lane.
+template <Number N, class Pack, class Value>
+[[gnu::always_inline]] inline Pack gather(const std::array<const Value*, width_of<N>>& values,
+                                          std::size_t index) {
   Pack pack = broadcast<N, Pack>(values[0][index]);
 #pragma GCC unroll 16
   for (std::size_t lane = 1; lane < values.size(); ++lane) {
-    pack = blend(load<N>(lanes.data()) == lane, broadcast<N, Pack>(values[lane][index]), pack);
+    pack = blend(lane_numbers<N>() == lane, broadcast<N, Pack>(values[lane][index]), pack);
   }
   return pack;
 }

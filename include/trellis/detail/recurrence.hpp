@@ -6,19 +6,13 @@
 #include <trellis/detail/buffer.hpp>
 #include <trellis/detail/kernel.hpp>
 #include <trellis/detail/layout.hpp>
+#include <trellis/detail/rescaling.hpp>
 #include <trellis/detail/transitions.hpp>
 #include <trellis/semiring.hpp>
+#include <type_traits>
 #include <utility>
 
 namespace trellis::detail {
-
-/// How far the level of a message's largest entry may stray from zero.
-template <std::floating_point Real>
-inline constexpr int level_range = std::numeric_limits<Real>::max_exponent / 4;
-
-/// Every message is rescaled this often, so that lanes seldom stray one at a time.
-template <std::floating_point Real>
-inline constexpr int rescale_period = level_range<Real> / 4;
 
 /// Above this, terms lost to underflow cannot have changed a sum.
 template <std::floating_point Real>
@@ -40,26 +34,15 @@ class Recurrence {
   using Pack = typename L::Pack;
   using Matrix = Transitions<typename L::Shared>;
   using LinearPack = typename LinearValue<typename L::PackRing>::Type;
+  using Gauge = std::conditional_t<IsLowered<S>, RangeGuard<L>, Rescaler<L>>;
 
  public:
-  explicit Recurrence(const S& semiring)
-      : semiring_(semiring),
-        packed_(rebind<N>(semiring)),
-        recent_scale_(packed_.one()),
-        settled_scale_(packed_.one()) {}
+  explicit Recurrence(const S& semiring) : packed_(rebind<N>(semiring)), gauge_(semiring) {}
 
   std::span<const Pack> arriving() const { return {arriving_.data(), arriving_.size()}; }
   std::span<const Pack> message() const { return {message_.data(), message_.size()}; }
-
-  Value scale(std::size_t sequence) const {
-    return semiring_.times(L::get(&settled_scale_, 0, sequence),
-                           L::get(&recent_scale_, 0, sequence));
-  }
-
-  void forget_scale(std::size_t sequence) {
-    L::set(&recent_scale_, 0, sequence, semiring_.one());
-    L::set(&settled_scale_, 0, sequence, semiring_.one());
-  }
+  auto scale(std::size_t sequence) const { return gauge_.of(sequence); }
+  Gauge& gauge() { return gauge_; }
 
   /// Starts one of the sequences afresh, in place of a transit.
   void start(std::size_t sequence, std::span<const Value> values) {
@@ -68,7 +51,7 @@ class Recurrence {
     for (std::size_t state = 0; state < values.size(); ++state) {
       L::set(arriving_.data(), state, sequence, values[state]);
     }
-    forget_scale(sequence);
+    gauge_.forget(sequence);
   }
 
   [[gnu::always_inline]] void transit(const Matrix& matrix) {
@@ -85,6 +68,11 @@ class Recurrence {
         }
       });
     }
+    if constexpr (IsLowered<S>) {
+      N least = arriving_.back() + matrix.padding();
+      for (const N sum : arriving().first(arriving_.size() - 1)) least = min(least, sum);
+      least_ = least;
+    }
   }
 
   /// `unary(index)` is a pack of lifted factors, and `offset` counts the steps of the sweep.
@@ -92,15 +80,12 @@ class Recurrence {
   [[gnu::always_inline]] void absorb(Unary unary, std::size_t offset) {
     make_room(message_, arriving_.size());
     if constexpr (Linearisable<S>) make_room(linear_message_, arriving_.size());
-    const N peak = combine(unary);
-    if constexpr (Rescalable<S>) {
-      const bool due = (offset + 1) % rescale_period<Real> == 0;
-      if (due || strays(peak)) [[unlikely]]
-        rescale(unary, peak, due);
-      // Adding small scales straight to a large one would round away their last digits.
-      if (offset % 1024 == 1023) {
-        settled_scale_ = packed_.times(settled_scale_, std::exchange(recent_scale_, packed_.one()));
-      }
+    const N size = combine(unary);
+    if constexpr (IsLowered<S>) {
+      gauge_.inspect({message_.data(), message_.size()}, std::exchange(least_, 1), size, offset);
+    } else if constexpr (Rescalable<S>) {
+      if (Gauge::wanted(size, offset)) [[unlikely]]
+        rescale(unary, size, offset);
     }
   }
 
@@ -160,84 +145,41 @@ class Recurrence {
     }
   }
 
-  /// Sets the message, and returns the highest level in each lane.
+  /// Sets the message, and returns its size in each lane: the highest level or, if lowered, the
+  /// sum.
   template <class Unary>
   [[gnu::always_inline]] N combine(Unary unary) {
     const std::span<const Pack> arriving = this->arriving();
     Pack* const message = message_.data();
     [[maybe_unused]] LinearPack* const linear = linear_message_.data();
-    N peak = -infinity<Real>;
+    N size = IsLowered<S> ? 0 : -infinity<Real>;
     for (std::size_t i = 0; i < arriving.size(); ++i) {
       const Pack& factor = unary(i);
       Pack next = packed_.times(flipped ? factor : arriving[i], flipped ? arriving[i] : factor);
-      if constexpr (Rescalable<S>) peak = max(peak, N(packed_.level(next)));
+      if constexpr (Rescalable<S>) size = max(size, N(packed_.level(next)));
+      if constexpr (IsLowered<S>) size += next;
       if constexpr (Linearisable<S>) linear[i] = packed_.lower(next, N(0));
       message[i] = std::move(next);
     }
-    return peak;
-  }
-
-  static bool strays(N peak) {
-    const auto within = peak >= -level_range<Real>;
-    return any(peak > level_range<Real>) || !(L::sequences == 1 ? any(within) : all(within));
-  }
-
-  /// Divides each sequence that has strayed, or all of them when `due`, by its leading entry. The
-  /// leader's unary factor goes first: multiplied in, an outlier would swamp the other digits.
-  template <class Unary>
-  [[gnu::noinline]] void rescale(Unary unary, N peak, bool due) {
-    peak = L::highest(peak);
-    const auto alive = peak > -infinity<Real>;
-    const auto strayed = alive && abs(peak) > level_range<Real>;
-    if (any(strayed)) {
-      const Pack divisor = take_scale(strayed, leader(unary, peak));
-      peak = L::highest(combine([&](std::size_t i) { return packed_.divide(unary(i), divisor); }));
-    }
-    const auto wanted = due ? alive : strayed;
-    if (!any(wanted)) return;
-    const Pack divisor =
-        take_scale(wanted, leader([&](std::size_t i) { return message_[i]; }, peak));
-    for (std::size_t i = 0; i < message_.size(); ++i) {
-      message_[i] = packed_.divide(message_[i], divisor);
-      if constexpr (Linearisable<S>) linear_message_[i] = packed_.lower(message_[i], N(0));
-    }
-  }
-
-  /// For each sequence, the entry of `row` at a state where the message has the level `peak`.
-  template <class Row>
-  Pack leader(Row row, N peak) const {
-    Pack found = packed_.one();
-    for (std::size_t i = 0; i < message_.size(); ++i) {
-      const N level = packed_.level(message_[i]);
-      if (!any(level == peak)) continue;
-      const Pack pack = row(i);
-      if constexpr (L::sequences == 1) {
-        std::size_t state = 0;
-        while (L::template get<Real>(&level, state) != L::template get<Real>(&peak, state)) ++state;
-        return L::spread(&pack, state);
-      } else {
-        found = blend(level == peak, pack, found);
-      }
-    }
-    return found;
-  }
-
-  /// Moves `size` into the scale in the wanted lanes, and returns what to divide by.
-  template <class Condition>
-  Pack take_scale(Condition wanted, Pack size) {
-    if constexpr (requires { packed_.scale_of(size); }) size = packed_.scale_of(size);
-    size = blend(wanted, size, Pack(packed_.one()));
-    recent_scale_ = packed_.times(recent_scale_, size);
     return size;
   }
 
-  S semiring_;
+  template <class Unary>
+  [[gnu::flatten, gnu::noinline]] void rescale(Unary unary, N peak, std::size_t offset) {
+    gauge_.rescale({message_.data(), message_.size()}, peak, offset, unary,
+                   [&](auto divided) { return combine(divided); });
+    if constexpr (Linearisable<S>) {
+      for (std::size_t i = 0; i < message_.size(); ++i)
+        linear_message_[i] = packed_.lower(message_[i], N(0));
+    }
+  }
+
   typename L::PackRing packed_;
+  Gauge gauge_;
   Buffer<Pack> arriving_;
   Buffer<Pack> message_;
   Buffer<LinearPack> linear_message_;
-  Pack recent_scale_;
-  Pack settled_scale_;
+  N least_ = 1;  ///< Of the lowered sums that have just arrived.
 };
 
 }  // namespace trellis::detail

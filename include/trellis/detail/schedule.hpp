@@ -17,6 +17,37 @@
 
 namespace trellis::detail {
 
+/// A query's pass in layout L, tried on ordinary numbers first where the semiring allows that.
+template <class L, class Query>
+class GuardedPass {
+  using S = typename L::Ring;
+  static constexpr bool lowers = Lowerable<S> && L::width > 1;
+  using Quick = std::conditional_t<lowers, typename L::template With<Lowered<S>>, L>;
+
+ public:
+  explicit GuardedPass(Query& query) : query_(query) {}
+
+  void run(Group group) {
+    if constexpr (lowers) {
+      if (!quick_) quick_.emplace(Lowered<S>{query_.semiring}, query_);
+      quick_held_ = quick_->run(group);
+      if (quick_held_) return;
+    }
+    if (!exact_) exact_.emplace(query_.semiring, query_);
+    exact_->run(group);
+  }
+
+  auto& summary(std::size_t lane) {
+    return (quick_held_ ? quick_->summary(lane) : exact_->summary(lane));
+  }
+
+ private:
+  Query& query_;
+  std::optional<typename Query::template Pass<Quick>> quick_;
+  std::optional<typename Query::template Pass<L>> exact_;
+  bool quick_held_ = false;
+};
+
 /// Passes and their workspaces, made on demand and lent to one thread at a time.
 template <class Pass, class Query>
 class PassPool {
@@ -46,7 +77,7 @@ class PassPool {
 ///
 ///   semiring, source
 ///   keeps_messages                   whether its passes come back over the forward messages
-///   Pass<Layout>(query)              with `run(group)`, and then `summary(lane)`
+///   Pass<Layout>(semiring, query)    with `run(group)`, and then `summary(lane)`
 ///   join(summary, next)              appends the next piece; false if the seam between them fails
 ///   finish(window, summary, task)    takes the summary of a whole sequence
 template <Isa isa, class Query>
@@ -159,8 +190,8 @@ class Schedule {
   Query& query_;
   Planner planner_;
   bool parallel_;
-  PassPool<typename Query::template Pass<Single>, Query> single_;
-  PassPool<typename Query::template Pass<Several>, Query> several_;
+  PassPool<GuardedPass<Single, Query>, Query> single_;
+  PassPool<GuardedPass<Several, Query>, Query> several_;
 };
 
 }  // namespace trellis::detail

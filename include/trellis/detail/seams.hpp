@@ -6,7 +6,7 @@
 #include <optional>
 #include <trellis/detail/buffer.hpp>
 #include <trellis/detail/pack.hpp>
-#include <trellis/detail/recurrence.hpp>
+#include <trellis/detail/rescaling.hpp>
 #include <trellis/semiring.hpp>
 #include <utility>
 
@@ -27,7 +27,7 @@ auto coordinates(const S& semiring, const ValueOf<S>& value) {
   }
 }
 
-/// What a sweep over one window found: its messages where it meets its neighbours, and the factor
+/// What a sweep over one window found: what arrived where it meets its neighbours, and the factor
 /// by which the scale grew between them. In the last piece, that includes the closing sum.
 template <Semiring S>
 struct Piece {

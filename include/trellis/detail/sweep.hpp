@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <trellis/detail/boundary.hpp>
@@ -25,21 +26,24 @@ class Sweep {
   static constexpr bool forward = direction == Direction::forward;
 
  public:
-  Sweep(const S& semiring, const Source<typename L::Real>& source)
+  /// Two sweeps over the same groups may share their `unaries`.
+  Sweep(const S& semiring, const Source<typename L::Real>& source,
+        std::shared_ptr<Unaries<L>> unaries = nullptr)
       : semiring_(semiring),
         recurrence_(semiring),
         transitions_(semiring, source, direction, L::block),
-        unaries_(semiring, source),
+        unaries_(unaries ? std::move(unaries) : std::make_shared<Unaries<L>>(semiring, source)),
         opening_(semiring, source, forward ? Factor::initial : Factor::final),
         closing_(semiring, source, forward ? Factor::final : Factor::initial) {}
 
-  const auto& recurrence() const { return recurrence_; }
+  auto& recurrence() { return recurrence_; }
+  const auto& unaries() const { return unaries_; }
   const auto& transitions() const { return transitions_; }
   Boundary<S>& closing() { return closing_; }
 
   /// What the last run found in one lane. After a forward run over a whole sequence, its gain is
   /// the total.
-  Piece<S>& piece(std::size_t lane) { return pieces_[lane]; }
+  Piece<Exact<S>>& piece(std::size_t lane) { return pieces_[lane]; }
 
   /// Where a run ends and, if not from the window's own boundary, what it starts from.
   struct Extent {
@@ -48,93 +52,114 @@ class Sweep {
   };
 
   /// Calls `arrived(offset)` before each unary factor is absorbed and `absorbed(offset)` after.
+  /// Returns false if it gave up, which only a Lowered sweep does.
   template <class Arrived, class Absorbed>
-  void run(Group group, Arrived arrived, Absorbed absorbed) {
-    run(group, {forward ? longest(group) - 1 : 0, {}}, arrived, absorbed);
+  bool run(Group group, Arrived arrived, Absorbed absorbed) {
+    return run(group, {forward ? longest(group) - 1 : 0, {}}, arrived, absorbed);
   }
 
   template <class Arrived, class Absorbed>
-  [[gnu::flatten, gnu::noinline]] void run(Group group, Extent extent, Arrived arrived,
+  [[gnu::flatten, gnu::noinline]] bool run(Group group, Extent extent, Arrived arrived,
                                            Absorbed absorbed) {
     const std::size_t length = longest(group);
     const std::size_t steps = forward ? extent.stop + 1 : length - extent.stop;
-    const std::size_t block = unaries_.block_length();
+    const auto offset_at = [&](std::size_t done) { return forward ? done : length - 1 - done; };
+    Unaries<L>& unaries = *unaries_;
+    const std::size_t block = unaries.block_length();
     const Window& lead = group[0];
     start(group, extent.opening);
-    std::size_t event = 0;
+    std::size_t mark = offset_at(0);
     for (std::size_t done = 0; done < steps;) {
-      const std::size_t until = std::min(done + block, steps);
-      unaries_.fetch(group,
-                     forward ? StepRange{done, until} : StepRange{length - until, length - done});
-      for (; done < until; ++done) {
-        const std::size_t offset = forward ? done : length - 1 - done;
+      const std::size_t first = offset_at(done) / block * block;
+      const StepRange fetched{first, std::min(first + block, length)};
+      unaries.fetch(group, fetched);
+      for (const std::size_t until = std::min(done + fetched.length(), steps); done < until;
+           ++done) {
+        const std::size_t offset = offset_at(done);
         if (done > 0) {
           transitions_.load(lead.swept.first + offset - (forward ? 1 : 0), lead.whole.first);
           recurrence_.transit(transitions_);
-          if (!forward && done == event) start_shorter(group, offset);
         }
+        const bool marked = offset == mark;
+        if (marked) mark = meet_edges(group, offset, done > 0);
         arrived(offset);
-        recurrence_.absorb(unaries_.row(offset), offset);
+        recurrence_.absorb(unaries.row(offset), offset);
         absorbed(offset);
-        if (done == event) event = record(group, offset, length);
+        if (forward && marked) close(group, offset);
+      }
+      if constexpr (IsLowered<S>) {
+        if (!recurrence_.gauge().held()) return false;
       }
     }
+    return true;
   }
 
  private:
   [[gnu::noinline]] void start(Group group, std::span<const Value> opening) {
+    if constexpr (IsLowered<S>) recurrence_.gauge().reset();
     for (std::size_t lane = 0; lane < L::sequences; ++lane) {
       recurrence_.start(lane, opening.empty() ? opening_.at(window_in(group, lane)) : opening);
     }
   }
 
-  /// Going backward, a shorter window idles until the sweep reaches its last step.
-  [[gnu::noinline]] void start_shorter(Group group, std::size_t offset) {
-    for (std::size_t lane = 0; lane < group.size(); ++lane) {
-      if (offset + 1 == group[lane].swept.length())
-        recurrence_.start(lane, opening_.at(group[lane]));
-    }
-  }
-
-  /// Notes what the windows need from this offset, and returns how many steps into the sweep the
-  /// next such offset is.
-  [[gnu::noinline]] std::size_t record(Group group, std::size_t offset, std::size_t length) {
-    std::size_t next = length;
-    const auto reached = [&](std::size_t mark) {
-      if (forward ? mark > offset : mark < offset) {
-        next = std::min(next, forward ? mark : length - 1 - mark);
-      }
-      return mark == offset;
+  /// Does what the windows with a seam or an end at this offset need, and returns the next offset
+  /// at which any has one.
+  [[gnu::noinline]] std::size_t meet_edges(Group group, std::size_t offset, bool under_way) {
+    std::size_t next = forward ? longest(group) : 0;
+    const auto reached = [&](std::size_t edge) {
+      if (forward && edge > offset) next = std::min(next, edge);
+      if (!forward && edge < offset) next = std::max(next, edge);
+      return edge == offset;
     };
-    std::optional<typename L::Pack> closed;
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
       const Window& window = group[lane];
-      Piece<S>& piece = pieces_[lane];
-      const std::size_t shift = window.swept.first + (forward ? 1 : 0);
-      const auto message = recurrence_.message();
-      if (L::sequences > 1 && !window.is_first_piece() && reached(window.kept.first - shift)) {
-        L::copy(message.data(), message.size(), lane, piece.left);
-        recurrence_.forget_scale(lane);
+      // Going backward, a shorter window idles until the sweep reaches its last step.
+      if (reached(window.swept.length() - 1) && !forward && under_way) {
+        recurrence_.start(lane, opening_.at(window));
       }
-      if (L::sequences > 1 && !window.is_last_piece() && reached(window.kept.end - shift)) {
-        L::copy(message.data(), message.size(), lane, piece.right);
-        piece.gain = recurrence_.scale(lane);
-      }
-      if (reached(window.swept.length() - 1) && forward && window.is_last_piece()) {
-        if (!closed) closed = recurrence_.close(closing_.at(window));
-        piece.gain = semiring_.times(recurrence_.scale(lane), L::get(&*closed, 0, lane));
+      if constexpr (L::sequences > 1) {
+        const std::size_t shift = window.swept.first + (forward ? 1 : 0);
+        if (!window.is_first_piece() && reached(window.kept.first - shift)) {
+          copy_arriving(lane, pieces_[lane].left);
+          recurrence_.gauge().forget(lane);
+        }
+        if (!window.is_last_piece() && reached(window.kept.end - shift)) {
+          copy_arriving(lane, pieces_[lane].right);
+          pieces_[lane].gain = recurrence_.scale(lane);
+        }
       }
     }
     return next;
   }
 
+  void copy_arriving(std::size_t lane, Buffer<ValueOf<Exact<S>>>& copy) const {
+    const auto arriving = recurrence_.arriving();
+    make_room(copy, arriving.size());
+    for (std::size_t state = 0; state < copy.size(); ++state) {
+      copy[state] = exact_value(semiring_, L::get(arriving.data(), state, lane));
+    }
+  }
+
+  /// Takes the totals of the sequences that end here.
+  [[gnu::noinline]] void close(Group group, std::size_t offset) {
+    std::optional<typename L::Pack> closed;
+    for (std::size_t lane = 0; lane < group.size(); ++lane) {
+      if (offset + 1 != group[lane].swept.length() || !group[lane].is_last_piece()) continue;
+      if (!closed) closed = recurrence_.close(closing_.at(group[lane]));
+      const Value sum = L::get(&*closed, 0, lane);
+      if constexpr (IsLowered<S>) recurrence_.gauge().require(sum);
+      pieces_[lane].gain =
+          exact(semiring_).times(recurrence_.scale(lane), exact_value(semiring_, sum));
+    }
+  }
+
   S semiring_;
   Recurrence<L, !forward && !Commutative<S>> recurrence_;
   Transitions<typename L::Shared> transitions_;
-  Unaries<L> unaries_;
+  std::shared_ptr<Unaries<L>> unaries_;
   Boundary<S> opening_;
   Boundary<S> closing_;
-  std::array<Piece<S>, L::sequences> pieces_{};
+  std::array<Piece<Exact<S>>, L::sequences> pieces_{};
 };
 
 }  // namespace trellis::detail

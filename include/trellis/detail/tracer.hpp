@@ -44,32 +44,51 @@ class Tracer {
   }
 
   /// The same for every lane, at once where the transitions are dense enough to gather.
-  void predecessors(const Pack* row, const State* next, State* choices) {
+  N predecessors(const Pack* row, N next) {
     const std::size_t states = incoming_.output_packs();
     if (columns_.empty() && 8 * incoming_.arcs().size() >= states * states) fill_columns(states);
+    // With few states, blending every column is quicker than waiting to learn which to load.
+    if (states <= 4 && !columns_.empty()) {
+      return selected(row, states, [&](std::size_t from) {
+        Pack factors = broadcast<N, Pack>(columns_[from]);
+#pragma GCC unroll 4
+        for (std::size_t to = 1; to < 4; ++to) {
+          if (to < states)
+            factors =
+                blend(next == to, broadcast<N, Pack>(columns_[(to * states) + from]), factors);
+        }
+        return factors;
+      });
+    }
+    auto lanes = fields_of<typename L::Real>(next);
     if (columns_.empty()) {
-      for (std::size_t lane = 0; lane < L::sequences; ++lane)
-        choices[lane] = predecessor(row, lane, next[lane]);
-      return;
+      for (std::size_t lane = 0; lane < L::sequences; ++lane) {
+        lanes[lane] = predecessor(row, lane, static_cast<int>(lanes[lane]));
+      }
+      return trellis::load<N>(lanes.data());
     }
     std::array<const Value*, L::sequences> columns;
 #pragma GCC unroll 16
-    for (std::size_t lane = 0; lane < L::sequences; ++lane)
-      columns[lane] = &columns_[next[lane] * states];
+    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
+      columns[lane] = &columns_[static_cast<int>(lanes[lane]) * states];
+    }
+    return selected(row, states, [&](std::size_t from) { return gather<N, Pack>(columns, from); });
+  }
+
+ private:
+  template <class Factors>
+  N selected(const Pack* row, std::size_t states, Factors factors) const {
     Pack best = packed_.zero();
     N choice = 0;
     N state = 0;
     for (std::size_t i = 0; i < states; ++i, state += 1) {
-      const Pack better = packed_.plus(best, packed_.times(row[i], gather<N, Pack>(columns, i)));
+      const Pack better = packed_.plus(best, packed_.times(row[i], factors(i)));
       choice = select(same_lanes<N>(better, best), choice, state);
       best = better;
     }
-    const auto chosen = fields_of<typename L::Real>(choice);
-    for (std::size_t lane = 0; lane < L::sequences; ++lane)
-      choices[lane] = static_cast<int>(chosen[lane]);
+    return choice;
   }
 
- private:
   template <class StateOf>
   State selected(const Pack* row, std::size_t lane, std::span<const Value> factors,
                  StateOf state_of) const {

@@ -50,11 +50,18 @@ class Transitions {
   const LinearWeight* linear_weights() const { return linear_weights_.data(); }
   const N* levels() const { return levels_.data(); }
 
+  /// One in the lanes of the last output pack that hold no state, and zero in the others.
+  N padding() const { return padding_; }
+
  private:
   [[gnu::noinline]] void reload(std::size_t step, std::size_t origin) {
     if (!loaded_ || !source_.constant_transitions()) read(step);
     lift_arcs(step - origin);
     if constexpr (Linearisable<S>) lower_weights();
+    if constexpr (IsLowered<S>) {
+      for (N& weight : weights_)
+        weight = select(weight <= Bounds<Real>::transition, weight, infinity<Real>);
+    }
     loaded_ = true;
   }
 
@@ -62,8 +69,9 @@ class Transitions {
     arcs_.swap(previous_arcs_);
     source_.fill_arcs(step, arcs_);
     const bool forward = direction_ == Direction::forward;
-    const Pattern::Shape shape{source_.states(forward ? step : step + 1),
-                               L::packs(source_.states(forward ? step + 1 : step)),
+    const std::size_t outputs = source_.states(forward ? step + 1 : step);
+    padding_ = select(lane_numbers<N>() > static_cast<Real>((outputs - 1) % L::width), N(1), N(0));
+    const Pattern::Shape shape{source_.states(forward ? step : step + 1), L::packs(outputs),
                                L::states_per_pack, widest_};
     const auto same_ends = [](const auto& a, const auto& b) {
       return a.from == b.from && a.to == b.to;
@@ -133,6 +141,7 @@ class Transitions {
   Buffer<Weight> weights_;
   Buffer<LinearWeight> linear_weights_;
   Buffer<N> levels_;
+  N padding_ = 0;
 };
 
 }  // namespace trellis::detail

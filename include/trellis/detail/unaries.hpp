@@ -35,13 +35,28 @@ class Unaries {
     return unit * std::max<std::size_t>(1, fitting / unit);
   }
 
+  /// Until the next call, keeps the blocks of a group of this length for a second sweep, if they
+  /// will stay in the cache. Both sweeps must ask for the same blocks.
+  void retain(std::size_t length) {
+    const std::size_t size = length * L::packs(source_.states(0));
+    retaining_ = source_.constant_transitions() && size * sizeof(Pack) <= (std::size_t{2} << 20U);
+    held_ = 0;
+    if (retaining_ && lifted_.size() < size) make_room(lifted_, size);
+  }
+
   /// Fetches and checks the factors at `offsets`. A window that has ended repeats its last step.
   [[gnu::noinline]] void fetch(Group group, StepRange offsets) {
     group_ = group;
     first_ = offsets.first;
     states_ = source_.states(group[0].swept.first + offsets.first);
-    list_steps(offsets);
     const std::size_t packs = L::packs(states_);
+    if (lifted_.size() < offsets.length() * packs) make_room(lifted_, offsets.length() * packs);
+    rows_ = &lifted_[retaining_ ? offsets.first * packs : 0];
+    row_stride_ = L::sequences == 1 ? packs : 1;
+    pack_stride_ = L::sequences == 1 ? 1 : offsets.length();
+    if (offsets.end <= held_) return;
+    if (retaining_ && offsets.first == held_) held_ = offsets.end;
+    list_steps(offsets);
     make_room(numbers_, offsets.length() * packs);
     for (std::size_t i = packs; states_ % L::states_per_pack != 0 && i <= numbers_.size();
          i += packs) {
@@ -56,8 +71,7 @@ class Unaries {
 
   /// A function from the index of a pack to its lifted factors at a fetched offset.
   auto row(std::size_t offset) {
-    const std::size_t index = (offset - first_) * block_.step_stride * L::sequences / L::width;
-    return [lifted = &lifted_[index], stride = block_.state_stride / L::sequences](
+    return [lifted = rows_ + ((offset - first_) * row_stride_), stride = pack_stride_](
                std::size_t pack) -> const Pack& { return lifted[pack * stride]; };
   }
 
@@ -79,7 +93,6 @@ class Unaries {
 
   /// NaN and plus infinity survive a sum. A sum that merely overflows costs a second look.
   [[gnu::flatten]] void lift_block() {
-    make_room(lifted_, numbers_.size());
     const std::span<const N> numbers(numbers_.data(), numbers_.size());
     N even = 0;
     N odd = numbers.back();
@@ -91,7 +104,7 @@ class Unaries {
     if constexpr (LiftsWithSite<S>) {
       lift_with_sites();
     } else {
-      Pack* const lifted = lifted_.data();
+      Pack* const lifted = rows_;
       for (std::size_t i = 0; i < numbers.size(); ++i) lifted[i] = packed_.lift(numbers[i]);
     }
   }
@@ -105,12 +118,12 @@ class Unaries {
   }
 
   void lift_with_sites() {
-    std::ranges::fill(lifted_, packed_.zero());
+    std::fill_n(rows_, numbers_.size(), packed_.zero());
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       const std::size_t step = steps_[i] - window_in(group_, i % L::sequences).whole.first;
       for (std::size_t state = 0; state < states_; ++state) {
         const auto slot = static_cast<std::size_t>(&block_(i, state) - block_.data);
-        set_lane<N>(lifted_[slot / L::width], slot % L::width,
+        set_lane<N>(rows_[slot / L::width], slot % L::width,
                     lift(semiring_, block_(i, state), {Factor::unary, step, state, state}));
       }
     }
@@ -126,6 +139,11 @@ class Unaries {
   Buffer<N> numbers_;
   UnaryBlock<Real> block_{};
   Buffer<Pack> lifted_;
+  Pack* rows_ = nullptr;  ///< The block in hand, laid out as its numbers were.
+  std::size_t row_stride_ = 0;
+  std::size_t pack_stride_ = 0;
+  bool retaining_ = false;
+  std::size_t held_ = 0;  ///< The offsets before this one are retained.
 };
 
 }  // namespace trellis::detail

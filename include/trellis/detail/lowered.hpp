@@ -1,0 +1,104 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <trellis/rebind.hpp>
+#include <trellis/semiring.hpp>
+#include <utility>
+
+namespace trellis::detail {
+
+/// The values of a semiring's linear stand-in. Without one, a placeholder that is never used.
+template <class S>
+struct LinearValue {
+  using Type = char;
+};
+
+template <Linearisable S>
+struct LinearValue<S> {
+  using Type = ValueOf<decltype(std::declval<const S&>().linear())>;
+};
+
+/// A semiring whose stand-in is a single number, so that a whole sweep can be tried in it.
+template <class S>
+concept Lowerable = Linearisable<S> && Commutative<S> && !LiftsWithSite<S> &&
+                    std::same_as<typename LinearValue<S>::Type, RealOf<S>>;
+
+/// S on ordinary numbers: the textbook scaled recursion, which is the fastest and may underflow.
+/// A RangeGuard watches such a sweep, and one that it cannot vouch for is run again in S.
+template <class S>
+struct Lowered {
+  using LogWeight = RealOf<S>;
+  using Value = LogWeight;
+  static constexpr bool commutative = true;
+
+  S exact;
+
+  Value zero() const { return 0; }
+  Value one() const { return 1; }
+  Value plus(Value a, Value b) const { return multiply_add(a, one(), b); }
+  Value times(Value a, Value b) const { return a * b; }
+  Value multiply_add(Value a, Value b, Value sum) const {
+    return trellis::multiply_add(exact.linear(), a, b, sum);
+  }
+  Value lift(LogWeight log_weight) const {
+    if constexpr (requires { exact.lift_lowered(log_weight); })
+      return exact.lift_lowered(log_weight);
+    return exact.lower(exact.lift(log_weight), 0);
+  }
+
+  template <Number N>
+  Lowered<Rebound<S, N>> rebind() const {
+    return {trellis::rebind<N>(exact)};
+  }
+};
+
+template <class S>
+concept IsLowered =
+    requires(const S& semiring) { requires std::same_as<S, Lowered<decltype(semiring.exact)>>; };
+
+/// The semiring that a sweep in S answers in.
+template <class S>
+const auto& exact(const S& semiring) {
+  if constexpr (IsLowered<S>) {
+    return semiring.exact;
+  } else {
+    return semiring;
+  }
+}
+
+template <class S>
+using Exact = std::remove_cvref_t<decltype(exact(std::declval<const S&>()))>;
+
+/// A value in that semiring. If it is lowered, it must be a normal number.
+template <class S>
+ValueOf<Exact<S>> exact_value(const S& semiring, ValueOf<S> value) {
+  if constexpr (IsLowered<S>) {
+    return semiring.exact.raise(value, 0);
+  } else {
+    return value;
+  }
+}
+
+/// The bounds within which a lowered sweep is exact. Take u as 2^32 in double, so that numbers
+/// underflow at u^-32. A message entry that underflows has then lost less than u^-18 once it is
+/// rescaled, and nothing multiplies it by more than u^4. So no sum above `least_sum` can miss it.
+template <std::floating_point Real>
+struct Bounds {
+  static constexpr Real power(int units, int bits = 0) {
+    Real number = 1;
+    const int exponent = (units * std::numeric_limits<Real>::max_exponent / 32) + bits;
+    for (int i = 0; i < exponent; ++i) number *= 2;
+    for (int i = 0; i > exponent; --i) number /= 2;
+    return number;
+  }
+
+  static constexpr Real transition = power(1);
+  static constexpr Real message = power(2);  ///< Of its sum, either way, after rescaling.
+  static constexpr Real boundary = power(4);
+  static constexpr Real jump = power(10);  ///< Of that sum before rescaling.
+  static constexpr Real least_sum = power(-14, std::numeric_limits<Real>::digits + 10);
+};
+
+}  // namespace trellis::detail
