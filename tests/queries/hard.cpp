@@ -119,6 +119,9 @@ TEMPLATE_TEST_CASE("weights at the edges of a number's range are never lost", ""
     const double tolerance = 100 * unit * std::numeric_limits<TestType>::epsilon();
     CAPTURE(weights);
     REQUIRE(near(log_likelihood(chain), oracle.log_likelihood, tolerance));
+    if constexpr (std::same_as<TestType, double>)
+      REQUIRE(near(figure("log_sum_exp", chain), oracle.log_likelihood, tolerance));
+    if (!oracle.paths.empty()) REQUIRE(near(entropy(chain), oracle.entropy(), tolerance));
     const auto found = posteriors(chain, Counts::pooled);
     REQUIRE(near(found.probabilities(1, 0),
                  oracle.mean([](const Path& path) { return path.states[1] == 0; }), tolerance));

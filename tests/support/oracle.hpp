@@ -40,7 +40,8 @@ struct Oracle {
   }
 
   double entropy() const {
-    return mean([&](const Path& path) { return log_likelihood - path.log_probability; });
+    return mean(
+        [](const RankedPath& path) { return -std::log(max(path.posterior_probability, 1e-300)); });
   }
 };
 

@@ -14,7 +14,7 @@
 
 namespace trellis::detail {
 
-/// Above this, terms lost to underflow cannot have changed a sum.
+/// Above this, terms lost to underflow cannot have changed a sum, if no factor is above 1.
 template <std::floating_point Real>
 inline constexpr Real safe_sum =
     std::numeric_limits<Real>::min() / std::numeric_limits<Real>::epsilon() * (1ULL << 20);
@@ -56,10 +56,11 @@ class Recurrence {
 
   [[gnu::always_inline]] void transit(const Matrix& matrix) {
     make_room(arriving_, matrix.output_packs());
+    [[maybe_unused]] const N floor = least_safe_sum();
     for (const Panel& panel : matrix.pattern().panels) {
       with_width<L::block>(panel.width, [&]<std::size_t width>() {
         if constexpr (Linearisable<S>) {
-          transit_linearly<width>(matrix, panel);
+          transit_linearly<width>(matrix, panel, floor);
         } else {
           auto sums = product<width, Value>(packed_, message_, matrix, panel, matrix.weights());
           Pack* const arriving = &arriving_[panel.first];
@@ -115,8 +116,18 @@ class Recurrence {
         });
   }
 
+  /// A large message magnifies what the transitions lost when they were lowered.
+  N least_safe_sum() const {
+    N largest = 1;
+    if constexpr (Linearisable<S>) {
+      for (const LinearPack& pack : linear_message_)
+        largest = max(largest, N(packed_.linear().size(pack)));
+    }
+    return safe_sum<Real> * L::highest(largest);
+  }
+
   template <std::size_t width>
-  [[gnu::always_inline]] void transit_linearly(const Matrix& matrix, const Panel& panel) {
+  [[gnu::always_inline]] void transit_linearly(const Matrix& matrix, const Panel& panel, N floor) {
     const auto linear = packed_.linear();
     const auto sums = product<width, typename LinearValue<S>::Type>(linear, linear_message_, matrix,
                                                                     panel, matrix.linear_weights());
@@ -130,14 +141,15 @@ class Recurrence {
       sizes[i] = linear.size(sums[i]);
       least = min(least, sizes[i]);
     }
-    if (any(least < safe_sum<Real>)) [[unlikely]] {
-      redo_exactly(matrix, panel, sizes.data());
+    if (any(least < floor)) [[unlikely]] {
+      redo_exactly(matrix, panel, sizes.data(), floor);
     }
   }
 
-  [[gnu::noinline]] void redo_exactly(const Matrix& matrix, const Panel& panel, const N* sizes) {
+  [[gnu::noinline]] void redo_exactly(const Matrix& matrix, const Panel& panel, const N* sizes,
+                                      N floor) {
     for (std::size_t i = 0; i < panel.width; ++i) {
-      const auto unsafe = sizes[i] < safe_sum<Real>;
+      const auto unsafe = sizes[i] < floor;
       if (!any(unsafe)) continue;
       const auto exact =
           product<1, Value>(packed_, message_, matrix, panel, matrix.weights() + i, panel.width);
