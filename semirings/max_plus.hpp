@@ -10,6 +10,7 @@ template <Number Real = double>
 struct MaxPlus {
   using Value = Real;
   static constexpr bool selective = true;
+  static constexpr bool strictly_monotone = true;
   static constexpr bool commutative = true;
 
   Value zero() const { return -infinity<Real>; }

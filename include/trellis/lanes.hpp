@@ -38,6 +38,8 @@ template <std::floating_point Real, Isa isa>
 struct Mask {
   xsimd::batch_bool<Real, detail::Architecture<isa>> bits;
 
+  operator bool() const = delete;  // Lanes may disagree: use select(mask, a, b), any or all.
+
   friend Mask operator&&(Mask a, Mask b) { return {a.bits & b.bits}; }
   friend Mask operator||(Mask a, Mask b) { return {a.bits | b.bits}; }
   friend Mask operator!(Mask a) { return {~a.bits}; }

@@ -83,6 +83,11 @@ concept Semiring = std::copy_constructible<S> && std::semiregular<typename S::Va
 template <class S>
 concept Selective = Semiring<S> && S::selective;
 
+/// Declares that `times` keeps a strict preference strict: if `plus` selects a over a different b,
+/// then it selects a times c over a different b times c, on either side, unless c is zero().
+template <class S>
+concept StrictlyMonotone = Selective<S> && S::strictly_monotone;
+
 /// Declares that `times` commutes.
 template <class S>
 concept Commutative = Semiring<S> && S::commutative;
