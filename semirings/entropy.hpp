@@ -24,12 +24,7 @@ struct Entropy {
 
   Value zero() const { return {Scaled<Real>::zero(), 0}; }
   Value one() const { return {Scaled<Real>::one(), 0}; }
-  Value plus(Value a, Value b) const {
-    const Real peak = max(level(a), level(b));
-    const Moment x = lower(a, Scaled<Real>::finite_level(peak));
-    const Moment y = lower(b, Scaled<Real>::finite_level(peak));
-    return raise({x.weight + y.weight, x.moment + y.moment}, peak);
-  }
+  Value plus(Value a, Value b) const { return detail::plus_linearly(*this, a, b); }
   Value times(Value a, Value b) const {
     return normalised(a.weight.mantissa * b.weight.mantissa, level(a) + level(b), a.rest + b.rest);
   }

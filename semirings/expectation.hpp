@@ -1,50 +1,58 @@
 #pragma once
 
-#include <array>
 #include <concepts>
+#include <functional>
 #include <trellis/semiring.hpp>
+#include <trellis/semirings/detail/elementwise.hpp>
 #include <trellis/semirings/detail/linear.hpp>
 #include <trellis/semirings/features.hpp>
 #include <trellis/semirings/scaled.hpp>
+#include <type_traits>
+#include <vector>
 
 namespace trellis {
 
-/// The posterior mean of an additive feature of the path, such as a count, in one sweep.
+/// The posterior mean of an additive feature of the path, such as a count, in one sweep. The mean
+/// has the feature's shape: a number, an array, or a vector, which takes the scalar route.
 template <Number Real = double, std::invocable<Site> Feature = Switches>
 struct Expectation {
+  using Mean = detail::ShapeOf<Real, std::invoke_result_t<const Feature&, Site>>;
   struct Value {
     Scaled<Real> weight;
-    Real mean;
+    Mean mean;
   };
-  using Moment = typename detail::LinearMoment<Real>::Value;
+  using Moment = typename detail::LinearMoment<Real, Mean>::Value;
   static constexpr bool commutative = true;
-  static constexpr bool time_invariant = requires { requires Feature::time_invariant; };
 
-  Feature feature;
+  Feature feature{};
+  bool time_invariant = detail::ignores_step(feature);
 
-  Value zero() const { return {Scaled<Real>::zero(), 0}; }
-  Value one() const { return {Scaled<Real>::one(), 0}; }
-  Value plus(Value a, Value b) const {
-    const Real peak = max(level(a), level(b));
-    const Moment x = lower(a, Scaled<Real>::finite_level(peak));
-    const Moment y = lower(b, Scaled<Real>::finite_level(peak));
-    return raise({x.weight + y.weight, x.moment + y.moment}, peak);
+  Value zero() const { return {Scaled<Real>::zero(), {}}; }
+  Value one() const { return {Scaled<Real>::one(), {}}; }
+  Value plus(const Value& a, const Value& b) const { return detail::plus_linearly(*this, a, b); }
+  Value times(const Value& a, const Value& b) const {
+    return {a.weight * b.weight, detail::elementwise(std::plus{}, a.mean, b.mean)};
   }
-  Value times(Value a, Value b) const { return {a.weight * b.weight, a.mean + b.mean}; }
   Value lift(Real log_weight, Site site) const {
-    return {Scaled<Real>::from_log(log_weight), static_cast<Real>(feature(site))};
+    return {Scaled<Real>::from_log(log_weight), detail::converted<Real>(feature(site))};
   }
 
-  Real level(Value a) const { return a.weight.exponent; }
-  Value divide(Value a, Value b) const { return {a.weight / b.weight, a.mean - b.mean}; }
-  std::array<double, 2> coordinates(Value a) const { return {log(a.weight), a.mean}; }
+  Real level(const Value& a) const { return a.weight.exponent; }
+  Value divide(const Value& a, const Value& b) const {
+    return {a.weight / b.weight, detail::elementwise(std::minus{}, a.mean, b.mean)};
+  }
+  std::vector<double> coordinates(const Value& a) const {
+    std::vector<double> numbers{log(a.weight)};
+    detail::append_numbers(numbers, a.mean);
+    return numbers;
+  }
 
-  detail::LinearMoment<Real> linear() const { return {}; }
-  Moment lower(Value a, Real level) const {
+  detail::LinearMoment<Real, Mean> linear() const { return {}; }
+  Moment lower(const Value& a, Real level) const {
     const Real weight = a.weight.relative_to(level);
-    return {weight, weight * a.mean};
+    return {weight, detail::scaled_by(weight, a.mean)};
   }
-  Value raise(Moment sum, Real level) const {
+  Value raise(const Moment& sum, Real level) const {
     return {Scaled<Real>::from(sum.weight, level), sum.mean()};
   }
 };

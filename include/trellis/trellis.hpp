@@ -12,7 +12,7 @@
 #include <trellis/models/model_file.hpp>
 #include <trellis/semirings/entropy.hpp>
 #include <trellis/semirings/expectation.hpp>
-#include <trellis/semirings/k_best.hpp>
+#include <trellis/semirings/k_best_paths.hpp>
 #include <trellis/semirings/log_sum_exp.hpp>
 #include <trellis/semirings/max_plus.hpp>
 #include <trellis/semirings/n_best.hpp>

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <trellis/lanes.hpp>
+#include <trellis/semiring.hpp>
+
+namespace trellis {
+
+/// The cost of the cheapest path, where a factor costs minus its log-weight: the tropical semiring.
+template <Number Real = double>
+struct MinPlus {
+  using Value = Real;
+  static constexpr bool selective = true;
+  static constexpr bool strictly_monotone = true;
+  static constexpr bool commutative = true;
+
+  Value zero() const { return infinity<Real>; }
+  Value one() const { return 0; }
+  Value plus(Value a, Value b) const { return min(a, b); }
+  Value times(Value a, Value b) const { return a + b; }
+  Value lift(Real log_weight) const { return 0 - log_weight; }
+
+  Real level(Value a) const { return -a; }
+  Value divide(Value a, Value b) const { return a - b; }
+};
+static_assert(StrictlyMonotone<MinPlus<>> && Rescalable<MinPlus<>>);
+
+}  // namespace trellis
