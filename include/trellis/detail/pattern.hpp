@@ -50,8 +50,9 @@ struct Pattern {
     const auto panel_of = [&](std::size_t arc) -> Panel& {
       return panels[panel_index_[arcs[arc].*output >> pack_shift]];
     };
-    sort_by_input(arcs, input, shape.inputs);
     cut_panels(shape, arcs.size());
+    if (arrange_grid(arcs, direction, shape)) return arcs.size();
+    sort_by_input(arcs, input, shape.inputs);
 
     // First number the rows of each panel, and then, with the panels placed, find the slots.
     slots.resize(arcs.size());
@@ -75,6 +76,41 @@ struct Pattern {
   }
 
  private:
+  /// The short way, if the arcs are every move in order: each panel then has a row for each input.
+  template <class Real>
+  bool arrange_grid(std::span<const Arc<Real>> arcs, Direction direction, Shape shape) {
+    const std::size_t outputs = arcs.size() / shape.inputs;
+    const std::size_t per_pack = shape.states_per_pack;
+    if (outputs * shape.inputs != arcs.size()) return false;
+    if ((outputs + per_pack - 1) / per_pack != shape.output_packs) return false;
+    const bool forward = direction == Direction::forward;
+    const std::size_t input_stride = forward ? outputs : 1;
+    const std::size_t output_stride = forward ? 1 : shape.inputs;
+    const std::size_t targets = forward ? outputs : shape.inputs;
+    State differs = 0;
+    for (State from = 0; from * targets < arcs.size(); ++from) {
+      const Arc<Real>* const row = &arcs[from * targets];
+      for (State to = 0; to < targets; ++to) differs |= (row[to].from ^ from) | (row[to].to ^ to);
+    }
+    if (differs != 0) return false;
+
+    for (Panel& panel : panels) panel.depth = shape.inputs;
+    place_panels();
+    slots.resize(arcs.size());
+    for (const Panel panel : panels) {
+      const std::size_t first = panel.first * per_pack;
+      const std::size_t end = std::min(first + (panel.width * per_pack), outputs);
+      for (State input = 0; input < shape.inputs; ++input) {
+        inputs[panel.rows + input] = input;
+        std::size_t slot = (panel.weights + (input * panel.width)) * per_pack;
+        for (std::size_t output = first; output < end; ++output) {
+          slots[(input * input_stride) + (output * output_stride)] = slot++;
+        }
+      }
+    }
+    return true;
+  }
+
   template <class Real>
   void sort_by_input(std::span<const Arc<Real>> arcs, State Arc<Real>::* input, std::size_t count) {
     scratch_.assign(count, 0);

@@ -120,6 +120,7 @@ class SourceOf final : public Source<Real> {
     const std::size_t sources = states(step);
     const std::size_t targets = states(step + 1);
     arcs.clear();
+    arcs.reserve(std::min<std::size_t>(sources * targets, 4096));
     trellis::for_each_arc(chain_, step, [&](std::size_t from, std::size_t to, auto log_weight) {
       const auto weight = static_cast<Real>(log_weight);
       if (from >= sources || to >= targets || !this->is_log_weight(weight)) {
