@@ -58,8 +58,8 @@ class AnyChain {
 
  private:
   struct Move {
-    std::size_t from;
-    std::size_t to;
+    State from;
+    State to;
     double log_weight;
   };
 
@@ -107,7 +107,7 @@ class AnyChain {
       std::array<Move, 256> run;
       std::size_t count = 0;
       trellis::for_each_arc(chain, step, [&](std::size_t from, std::size_t to, double log_weight) {
-        run[count++] = {from, to, log_weight};
+        run[count++] = {static_cast<State>(from), static_cast<State>(to), log_weight};
         if (count == run.size()) visit({run.data(), std::exchange(count, 0)});
       });
       visit({run.data(), count});

@@ -16,7 +16,7 @@ Input array_input(nb::handle unary, nb::handle pairwise, nb::handle initial, nb:
   const std::size_t states = scores.series().columns();
   if (scores.array.ndim() != 2 || scores.array.size() == 0) {
     throw InvalidInput("unary is {}; it must be steps by states, neither of them 0",
-                       shape_of(scores.array));
+                       scores.array.shape_text());
   }
   const auto boundary = [&](nb::handle given, const char* name) {
     if (given.is_none()) return Array<>();
@@ -32,10 +32,10 @@ Input array_input(nb::handle unary, nb::handle pairwise, nb::handle initial, nb:
   if ((axes != 2 && (axes != 3 || moves.shape(0) != steps - 1)) ||
       moves.shape(axes - 2) != states || moves.shape(axes - 1) != states) {
     throw InvalidInput("pairwise is {0}; it must be {1} by {1}, or {2} by {1} by {1}",
-                       shape_of(moves), states, steps - 1);
+                       moves.shape_text(), states, steps - 1);
   }
-  const ArrayChain<double> chain(states, entries_of(scores.array), entries_of(moves),
-                                 entries_of(first), entries_of(last));
+  const ArrayChain<double> chain(states, scores.array.entries(), moves.entries(), first.entries(),
+                                 last.entries());
   return Input(AnyChain::of(chain, scores.array, moves, first, last), scores.lengths);
 }
 

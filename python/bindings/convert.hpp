@@ -1,7 +1,6 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -23,30 +22,11 @@
 #include <utility>
 #include <vector>
 
+#include "array.hpp"
 #include "interpreter.hpp"
 
 // Between C++ values and Python objects. Results move into NumPy arrays without a copy.
 namespace trellis::python {
-
-template <class Number = double>
-using Array = nb::ndarray<const Number, nb::c_contig, nb::device::cpu>;
-
-template <class Number>
-std::span<const Number> entries_of(const Array<Number>& array) {
-  return {array.data(), array.size()};
-}
-
-/// Such as "3 by 2", for messages.
-template <class Number>
-std::string shape_of(const Array<Number>& array) {
-  if (array.ndim() < 2)
-    return array.ndim() == 0 ? "a number" : fmt::format("{} long", array.size());
-  std::string text = std::to_string(array.shape(0));
-  for (std::size_t axis = 1; axis < array.ndim(); ++axis) {
-    text += " by " + std::to_string(array.shape(axis));
-  }
-  return text;
-}
 
 /// Anything array-like, as row-major doubles: a view if it is that already. `name` is for messages.
 Array<> read_array(nb::handle object, const std::string& name);
@@ -101,18 +81,6 @@ nb::object record(const char* type, Fields... fields) {
   return imported().results.attr(type)(to_python(std::move(fields))...);
 }
 
-/// An array over `data`, which `storage` owns. States are shown as signed, so that they subtract.
-template <class Storage, class Number>
-nb::object array_owning(Storage storage, Number* data, std::initializer_list<std::size_t> shape) {
-  using Shown = typename std::conditional_t<std::integral<Number>, std::make_signed<Number>,
-                                            std::type_identity<Number>>::type;
-  auto owned = std::make_unique<Storage>(std::move(storage));
-  const nb::capsule owner(owned.get(),
-                          [](void* held) noexcept { delete static_cast<Storage*>(held); });
-  std::ignore = owned.release();
-  return nb::ndarray<nb::numpy, Shown>(data, shape, owner).cast();
-}
-
 template <>
 struct Convert<nb::object> {
   static nb::object to(nb::object object) { return object; }
@@ -148,7 +116,7 @@ struct Convert<std::vector<T>> {
     if constexpr (std::is_arithmetic_v<T>) {
       const Array<> array = read_array(object, name, 1);
       values.reserve(array.size());
-      for (const double number : entries_of(array)) {
+      for (const double number : array.entries()) {
         constexpr double most = std::same_as<T, State> ? state_limit : 0x1p53;
         values.push_back(std::integral<T> ? whole_number(number, name, most) : number);
       }
@@ -179,7 +147,7 @@ struct Convert<Table<T>> {
   static Table<T> from(nb::handle object, const std::string& name) {
     const Array<> array = read_array(object, name, 2);
     Table<T> table(array.shape(0), array.shape(1));
-    std::ranges::copy(entries_of(array), table.entries().begin());
+    std::ranges::copy(array.entries(), table.entries().begin());
     return table;
   }
 };
@@ -194,7 +162,7 @@ struct Convert<std::vector<Table<double>>> {
 template <>
 struct Convert<Path> {
   static nb::object to(Path path) {
-    return record("Path", std::move(path.states), path.log_probability);
+    return imported().path(to_python(std::move(path.states)), path.log_probability);
   }
 };
 

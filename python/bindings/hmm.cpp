@@ -8,6 +8,7 @@
 #include <trellis/models/fitting/expectation.hpp>
 #include <trellis/models/forecast.hpp>
 #include <trellis/models/gibbs.hpp>
+#include <trellis/models/hmm_feed.hpp>
 #include <trellis/models/model_file.hpp>
 #include <trellis/models/selection.hpp>
 #include <trellis/models/simulate.hpp>
@@ -88,13 +89,23 @@ struct HmmModel final : Model {
       Series series = given.series();
       if (lifetime == Lifetime::object) {
         Table<double> copy(series.rows(), series.columns());
-        std::ranges::copy(entries_of(given.array), copy.entries().begin());
+        std::ranges::copy(given.array.entries(), copy.entries().begin());
         series = Series(std::move(copy));
       }
       HmmChain chain =
           given.lengths ? hmm.batch(series, *given.lengths).chain() : hmm.chain(series);
       return Input(AnyChain::of(std::move(chain), given.array), given.lengths);
     });
+  }
+
+  AnyFeed feed() const override {
+    const auto feed = std::make_shared<HmmFeed>(hmm);
+    const auto push = [feed, self = nb::find(*this)](nb::handle row, nb::handle pairwise) {
+      if (!pairwise.is_none()) throw nb::type_error("a model's stream takes no pairwise scores");
+      const nb::object numbers = imported().arrays.attr("row")(row, self);
+      feed->push(Array<>(numbers).entries());
+    };
+    return {AnyChain::of(Adaptor<const HmmFeed&>(*feed), feed).with_gil(), push};
   }
 
   Hmm hmm;

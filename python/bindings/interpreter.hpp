@@ -6,11 +6,11 @@ namespace trellis::python {
 
 namespace nb = nanobind;
 
-/// What the bindings use of NumPy and of the package. These live as long as the process.
+/// What the bindings use of the package. These live as long as the process.
 struct Imported {
-  nb::handle ndarray;
   nb::handle arrays;   ///< trellis._arrays
   nb::handle results;  ///< trellis.results
+  nb::handle path;     ///< Its class Path
 };
 const Imported& imported();
 

@@ -1,4 +1,9 @@
 // The module, its errors and interrupts, and the conversions that are not templates.
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#include <fmt/ranges.h>
+#include <numpy/arrayobject.h>
+
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -22,10 +27,21 @@ std::atomic<const void*> interrupted_work;
 
 nb::handle import_for_good(const char* name) { return nb::module_::import_(name).release(); }
 
-/// Subclasses are left out, as a masked array's numbers are not all observations.
-bool view(nb::handle object, Array<>& array) {
-  return object.type().is(modules.ndarray) && nb::try_cast(object, array, false) &&
-         reinterpret_cast<std::uintptr_t>(array.data()) % alignof(double) == 0;
+int type_number(char type) {
+  return type == 'd' ? NPY_DOUBLE : type == 'f' ? NPY_FLOAT : type == 'i' ? NPY_INT32 : NPY_INT64;
+}
+
+/// A plain numeric array of one or two dimensions, as doubles, without a call into Python.
+std::optional<Array<>> quick_doubles(nb::handle object) {
+  if (!PyArray_CheckExact(object.ptr())) return std::nullopt;
+  auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
+  const bool numeric = PyArray_ISINTEGER(array) || PyArray_ISFLOAT(array);
+  if (!numeric || PyArray_NDIM(array) == 0 || PyArray_NDIM(array) > 2) return std::nullopt;
+  if (auto same = Array<>::view(object)) return same;
+  const auto converted = nb::steal(PyArray_FromArray(array, PyArray_DescrFromType(NPY_DOUBLE),
+                                                     NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST));
+  if (!converted.is_valid()) throw nb::python_error();
+  return Array<>(converted);
 }
 
 void raise(nb::handle error) { PyErr_SetObject(error.type().ptr(), error.ptr()); }
@@ -75,10 +91,45 @@ void resume(PyThreadState* state) noexcept {
   }
 }
 
+std::optional<AnyArray> AnyArray::view(nb::handle object, char type) {
+  // Subclasses are left out, as a masked array's numbers are not all observations.
+  if (!PyArray_CheckExact(object.ptr())) return std::nullopt;
+  auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
+  if (!PyArray_ISCARRAY_RO(array) ||
+      !PyArray_EquivTypenums(PyArray_TYPE(array), type_number(type))) {
+    return std::nullopt;
+  }
+  AnyArray found;
+  found.data_.reset(PyArray_DATA(array), [held = object.inc_ref()](const void* /*data*/) {
+    const nb::gil_scoped_acquire gil;
+    held.dec_ref();
+  });
+  found.size_ = PyArray_SIZE(array);
+  found.shape_.assign(PyArray_DIMS(array), PyArray_DIMS(array) + PyArray_NDIM(array));
+  return found;
+}
+
+std::string AnyArray::shape_text() const {
+  if (ndim() == 0) return "a number";
+  return fmt::format("{}{}", fmt::join(shape_, " by "), ndim() == 1 ? " long" : "");
+}
+
+nb::object make_array(void* data, char type, std::initializer_list<std::size_t> shape,
+                      nb::capsule owner) {
+  std::array<npy_intp, 4> sizes{};
+  std::ranges::copy(shape, sizes.begin());
+  const auto axes = static_cast<int>(shape.size());
+  auto array = nb::steal(PyArray_SimpleNewFromData(axes, sizes.data(), type_number(type), data));
+  if (!array.is_valid() || PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(array.ptr()),
+                                                 owner.release().ptr()) != 0) {
+    throw nb::python_error();
+  }
+  return array;
+}
+
 Array<> read_array(nb::handle object, const std::string& name) {
-  Array<> array;
-  if (view(object, array)) return array;
-  return nb::cast<Array<>>(modules.arrays.attr("floats")(object, name), false);
+  if (auto array = Array<>::view(object)) return std::move(*array);
+  return Array<>(modules.arrays.attr("floats")(object, name));
 }
 
 Array<> read_array(nb::handle object, const std::string& name, std::size_t dimensions) {
@@ -93,9 +144,11 @@ Observations read_observations(nb::handle data, nb::handle lengths,
                                std::optional<std::size_t> columns, nb::handle model) {
   Observations read;
   auto split = nb::borrow(lengths);
-  if (!view(data, read.array) || read.array.ndim() == 0 || read.array.ndim() > 2) {
+  if (auto doubles = quick_doubles(data)) {
+    read.array = std::move(*doubles);
+  } else {
     const nb::object both = modules.arrays.attr("observations")(data, lengths, columns, model);
-    read.array = nb::cast<Array<>>(both[0], false);
+    read.array = Array<>(nb::object(both[0]));
     split = both[1];
   }
   if (!split.is_none()) read.lengths = from_python<std::vector<std::size_t>>(split, "lengths");
@@ -198,8 +251,9 @@ NB_MODULE(_core, module) {
   using namespace trellis;
   using namespace trellis::python;
   nb::set_leak_warnings(false);
-  modules = {import_for_good("numpy").attr("ndarray"), import_for_good("trellis._arrays"),
-             import_for_good("trellis.results")};
+  if (_import_array() != 0) throw nb::python_error();
+  const nb::handle results = import_for_good("trellis.results");
+  modules = {import_for_good("trellis._arrays"), results, results.attr("Path")};
   main_thread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   nb::register_exception_translator(translate);

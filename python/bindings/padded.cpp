@@ -259,39 +259,41 @@ nb::tuple best_paths(const PaddedBatch<Real>& batch, std::size_t n) {
                         to_python(std::move(scores)));
 }
 
-template <class Real>
-void bind_for(nb::module_& module) {
-  using Scores = Array<Real>;
-  using Ends = std::optional<Scores>;
-  const auto exact = [](const char* name) { return nb::arg(name).noconvert().none(); };
-  module.def(
-      "padded_scores",
-      [](const Scores& unary, const Scores& pairwise, const Ends& initial, const Ends& final,
-         const Indices& lengths, std::string_view quantity, const std::optional<Indices>& paths,
-         bool with_gradient) {
-        const PaddedChain<Real> chain(unary, pairwise, initial, final, lengths);
-        const PaddedBatch<Real> batch(chain, chain.lengths());
-        return without_gil([&] { return score(batch, quantity, paths, with_gradient); }).to_tuple();
-      },
-      nb::arg("unary").noconvert(), nb::arg("pairwise").noconvert(), exact("initial"),
-      exact("final"), nb::arg("lengths"), nb::arg("quantity"), exact("paths"),
-      nb::arg("with_gradient"));
-  module.def(
-      "padded_paths",
-      [](const Scores& unary, const Scores& pairwise, const Ends& initial, const Ends& final,
-         const Indices& lengths, std::size_t n) {
-        const PaddedChain<Real> chain(unary, pairwise, initial, final, lengths);
-        return best_paths(PaddedBatch<Real>(chain, chain.lengths()), n);
-      },
-      nb::arg("unary").noconvert(), nb::arg("pairwise").noconvert(), exact("initial"),
-      exact("final"), nb::arg("lengths"), nb::arg("n"));
+template <class Number>
+std::optional<Array<Number>> if_given(nb::handle array) {
+  return array.is_none() ? std::nullopt : std::optional(Array<Number>(array));
+}
+
+/// Calls use(batch) on the arrays (unary, pairwise, initial, final, lengths), in the type of unary.
+template <class Use>
+nb::tuple with_batch(const nb::tuple& arrays, Use use) {
+  const auto in = [&]<class Real>(std::type_identity<Real>) {
+    const PaddedChain<Real> chain{Array<Real>(arrays[0]), Array<Real>(arrays[1]),
+                                  if_given<Real>(arrays[2]), if_given<Real>(arrays[3]),
+                                  Indices(arrays[4])};
+    return use(PaddedBatch<Real>(chain, chain.lengths()));
+  };
+  return Array<float>::view(arrays[0]) ? in(std::type_identity<float>{})
+                                       : in(std::type_identity<double>{});
 }
 
 }  // namespace
 
 void bind_padded(nb::module_& module) {
-  bind_for<float>(module);
-  bind_for<double>(module);
+  module.def(
+      "padded_scores",
+      [](const nb::tuple& arrays, std::string_view quantity, nb::handle states,
+         bool with_gradient) {
+        const auto paths = if_given<std::int64_t>(states);
+        return with_batch(arrays, [&](const auto& batch) {
+          return without_gil([&] { return score(batch, quantity, paths, with_gradient); })
+              .to_tuple();
+        });
+      },
+      nb::arg("arrays"), nb::arg("quantity"), nb::arg("states").none(), nb::arg("with_gradient"));
+  module.def("padded_paths", [](const nb::tuple& arrays, std::size_t n) {
+    return with_batch(arrays, [&](const auto& batch) { return best_paths(batch, n); });
+  });
 }
 
 }  // namespace trellis::python

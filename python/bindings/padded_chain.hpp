@@ -27,7 +27,7 @@ class PaddedChain {
               const Indices& lengths) {
     if (unary.ndim() != 3 || unary.size() == 0) {
       throw InvalidInput("unary is {}; it must be batch by steps by states, none of them 0",
-                         shape_of(unary));
+                         unary.shape_text());
     }
     const std::size_t count = unary.shape(0);
     steps_ = unary.shape(1);
@@ -36,16 +36,16 @@ class PaddedChain {
         (pairwise.shape(1) != 1 && pairwise.shape(1) != steps_ - 1) ||
         pairwise.shape(2) != states_ || pairwise.shape(3) != states_) {
       throw InvalidInput("pairwise is {0}; it must broadcast to {1} by {2} by {3} by {3}",
-                         shape_of(pairwise), count, steps_ - 1, states_);
+                         pairwise.shape_text(), count, steps_ - 1, states_);
     }
     if (lengths.ndim() != 1 || lengths.size() != count) {
-      throw InvalidInput("lengths is {}; it must have {} entries", shape_of(lengths), count);
+      throw InvalidInput("lengths is {}; it must have {} entries", lengths.shape_text(), count);
     }
     initial_ = boundary("initial", initial);
     final_ = boundary("final", final);
     constant_ = pairwise.shape(0) == 1 && pairwise.shape(1) == 1;
 
-    for (const std::int64_t length : entries_of(lengths)) {
+    for (const std::int64_t length : lengths.entries()) {
       const std::size_t index = lengths_.size();
       if (length < 1 || static_cast<std::size_t>(length) > steps_) {
         throw InvalidInput("sequence {} has length {}; it must be from 1 to {}", index, length,
@@ -67,11 +67,11 @@ class PaddedChain {
   /// One sequence's states in a padded array of paths.
   std::vector<State> path_in(const Indices& paths, std::size_t index) const {
     if (paths.ndim() != 2 || paths.shape(0) != lengths_.size() || paths.shape(1) != steps_) {
-      throw InvalidInput("states is {}; it must be {} by {}", shape_of(paths), lengths_.size(),
+      throw InvalidInput("states is {}; it must be {} by {}", paths.shape_text(), lengths_.size(),
                          steps_);
     }
     std::vector<State> path;
-    for (const std::int64_t state : entries_of(paths).subspan(index * steps_, lengths_[index])) {
+    for (const std::int64_t state : paths.entries().subspan(index * steps_, lengths_[index])) {
       if (state < 0 || static_cast<std::size_t>(state) >= states_) {
         throw InvalidInput("sequence {}, step {}: the state is {}; it must be from 0 to {}", index,
                            path.size(), state, states_ - 1);
@@ -112,7 +112,7 @@ class PaddedChain {
   const Real* boundary(const char* name, const std::optional<Array<Real>>& scores) const {
     if (!scores) return nullptr;
     if (scores->ndim() == 1 && scores->size() == states_) return scores->data();
-    throw InvalidInput("{} is {}; it must have {} entries", name, shape_of(*scores), states_);
+    throw InvalidInput("{} is {}; it must have {} entries", name, scores->shape_text(), states_);
   }
 
   std::size_t steps_;

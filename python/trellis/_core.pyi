@@ -167,15 +167,6 @@ def forecast(
 ) -> list[Fields]: ...
 def pseudo_residuals(model: Hmm, data: Rows, randomised: bool, seed: int, /) -> Floats: ...
 def padded_scores(
-    unary: Any,
-    pairwise: Any,
-    initial: Any,
-    final: Any,
-    lengths: Any,
-    quantity: str,
-    paths: Any,
-    with_gradient: bool,
+    arrays: tuple[Any, ...], quantity: str, states: Any, with_gradient: bool
 ) -> tuple[Any, Any, Any]: ...
-def padded_paths(
-    unary: Any, pairwise: Any, initial: Any, final: Any, lengths: Any, n: int
-) -> tuple[Any, Any]: ...
+def padded_paths(arrays: tuple[Any, ...], n: int, /) -> tuple[Any, Any]: ...

@@ -31,7 +31,7 @@ class TrellisWarning(UserWarning):
     """A parameter was repaired, or a fit should not be trusted as it stands."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Path:
     """A state for each step, or none if the sequence is impossible.
 
@@ -42,14 +42,14 @@ class Path:
     log_probability: float
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class RankedPath(Path):
     """A path with its share of the weight of all paths."""
 
     posterior_probability: float
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class ExpectedCounts:
     """How often a posterior path starts in each state, makes each move and is in each state."""
 
@@ -58,7 +58,7 @@ class ExpectedCounts:
     occupancy: Floats
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Traced:
     """The total in a selective semiring, and a path that achieves it."""
 

@@ -94,7 +94,7 @@ def marginals(
 ) -> Tensor:
     """B by T by K probabilities of the states, zero in the padding. They have no gradient."""
     batch = _arrays((unary, pairwise, initial, final), lengths)
-    return _like(unary, _core.padded_scores(*batch, "log_partition", None, True)[1])
+    return _like(unary, _core.padded_scores(batch, "log_partition", None, True)[1])
 
 
 def n_best(
@@ -107,7 +107,7 @@ def n_best(
     final: Tensor | None = None,
 ) -> Paths:
     """Each sequence's n best paths: states B by n by T, and scores B by n, with no gradient."""
-    states, scores = _core.padded_paths(*_arrays((unary, pairwise, initial, final), lengths), n)
+    states, scores = _core.padded_paths(_arrays((unary, pairwise, initial, final), lengths), n)
     return Paths(torch.from_numpy(states).to(unary.device), _like(unary, scores))
 
 
@@ -233,7 +233,7 @@ def _score(quantity: str, scores: _Scores, lengths: Lengths, states: Any = None)
     wanted = torch.is_grad_enabled() and any(getattr(one, "requires_grad", False) for one in scores)
     batch = _arrays(scores, lengths)
     paths = None if states is None else _indices(states, "states")
-    values, *gradients = _core.padded_scores(*batch, quantity, paths, wanted)
+    values, *gradients = _core.padded_scores(batch, quantity, paths, wanted)
     if not wanted:
         return torch.from_numpy(values).to(scores[0].device)
     return _KnownGradient.apply(*scores, (values, *gradients, batch[-1]))
