@@ -60,7 +60,7 @@ struct Divergence {
     const auto q = static_cast<Real>(log_weight + log_q(site));
     const Real barred = q == -infinity<Real> ? 1 : 0;
     return {Scaled<Real>::from_log(p), Scaled<Real>::from_log(q),
-            detail::Reduced<Real>(p).remainder - detail::Reduced<Real>(q).remainder,
+            detail::reduce(p).remainder - detail::reduce(q).remainder,
             p == -infinity<Real> ? p : barred};
   }
 
