@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <trellis/batch.hpp>
 #include <trellis/detail/window.hpp>
+#include <utility>
 #include <vector>
 
 // How work is split into lanes and tasks. It depends on the input and the register width alone, so
@@ -36,9 +36,10 @@ struct Planner {
   /// Sorts the sequences, and groups those of like length where running them side by side pays.
   std::vector<Group> groups(std::vector<Window>& sequences) const {
     const auto length = [](const Window& window) { return window.whole.length(); };
-    if (!std::ranges::is_sorted(sequences, std::greater{}, length)) {
-      std::ranges::stable_sort(sequences, std::greater{}, length);
-    }
+    const auto order = [&](const Window& window) {
+      return std::pair(~length(window), window.sequence);
+    };
+    if (!std::ranges::is_sorted(sequences, {}, order)) std::ranges::sort(sequences, {}, order);
     const std::size_t packs_alone = (states / lanes) + 3;  // Waiting for the last step costs some.
     std::vector<Group> found;
     for (Group rest = sequences; !rest.empty(); rest = rest.subspan(found.back().size())) {
