@@ -61,6 +61,7 @@ class FixedLagSmoother
         : Adaptor(recent), chain_(chain) {}
 
     bool has_initial() const { return trellis::has_final(chain_); }
+    bool restricts_ends() const { return true; }
     double initial(std::size_t state) const { return trellis::final(chain_, state); }
 
    private:

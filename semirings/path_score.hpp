@@ -67,7 +67,7 @@ double path_score(const C& chain, std::span<const State> states) {
   const auto source = detail::source_of<ChainReal<C>>(chain);
   check_path(chain, states);
   long double score = detail::score_of_moves(chain, states);
-  if (!(score < infinity<double>)) {
+  if (!(score < infinity<long double>)) {
     source.checked(initial(chain, states.front()), "initial", 0, states.front());
     source.checked(final(chain, states.back()), "final", states.size() - 1, states.back());
     std::vector<detail::Arc<ChainReal<C>>> arcs;

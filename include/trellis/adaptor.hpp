@@ -33,6 +33,7 @@ class Adaptor {
 
   bool has_initial() const { return trellis::has_initial(base_); }
   bool has_final() const { return trellis::has_final(base_); }
+  bool restricts_ends() const { return trellis::restricts_ends(base_); }
   Real initial(std::size_t state) const { return trellis::initial(base_, state); }
   Real final(std::size_t state) const { return trellis::final(base_, state); }
   bool thread_safe() const { return trellis::thread_safe(base_); }

@@ -29,6 +29,7 @@ inline constexpr std::size_t state_limit = 100'000'000;
 ///
 ///   initial(state), final(state)    factors on the first and the last state
 ///   has_initial(), has_final()      false if that factor is absent after all
+///   restricts_ends()                true if, though absent, they forbid states by minus infinity
 ///   constant_transitions()          true if `states` and `pairwise` ignore the step
 ///   for_each_arc(step, visit)       sparse transitions: calls visit(from, to, log_weight), once
 ///                                   for each pair that is not forbidden
@@ -71,20 +72,26 @@ bool has_final(const C& chain) {
   return requires { chain.final(0); };
 }
 
-/// Zero where the factor is absent.
+template <Chain C>
+bool restricts_ends(const C& chain) {
+  if constexpr (requires { chain.restricts_ends(); }) return chain.restricts_ends();
+  return false;
+}
+
+/// Zero where the factor is absent and the state is allowed.
 template <Chain C>
 ChainReal<C> initial(const C& chain, std::size_t state) {
   if constexpr (requires { chain.initial(state); }) {
-    if (has_initial(chain)) return chain.initial(state);
+    if (has_initial(chain) || restricts_ends(chain)) return chain.initial(state);
   }
   return 0;
 }
 
-/// Zero where the factor is absent.
+/// Zero where the factor is absent and the state is allowed.
 template <Chain C>
 ChainReal<C> final(const C& chain, std::size_t state) {
   if constexpr (requires { chain.final(state); }) {
-    if (has_final(chain)) return chain.final(state);
+    if (has_final(chain) || restricts_ends(chain)) return chain.final(state);
   }
   return 0;
 }

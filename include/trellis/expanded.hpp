@@ -14,9 +14,6 @@ namespace trellis {
 
 /// A chain whose states also remember something of the path so far, made by `constrained` and
 /// `higher_order`. Each original path that is allowed is exactly one of its paths.
-///
-/// It forbids wrong starts by initial factors and wrong endings by final ones, so it may have
-/// factors of log-weight zero where the original has none.
 template <ChainHolder C>
 class Expanded : public Adaptor<C> {
  public:
@@ -52,13 +49,12 @@ class Expanded : public Adaptor<C> {
     return expansion_.first[count];
   }
 
-  bool has_initial() const { return true; }
+  bool restricts_ends() const { return true; }
   Real initial(std::size_t state) const {
     if (move(expansion_.machine.start, state) == nullptr) return -infinity<Real>;
     return Adaptor<C>::initial(original(state));
   }
 
-  bool has_final() const { return !expansion_.accepts_all || Adaptor<C>::has_final(); }
   Real final(std::size_t state) const {
     if (!expansion_.machine.accepting[memory(state)]) return -infinity<Real>;
     return Adaptor<C>::final(original(state));

@@ -37,6 +37,7 @@ class AnyChain {
   bool constant_transitions() const { return chain_->constant_transitions(); }
   bool has_initial() const { return chain_->has_initial(); }
   bool has_final() const { return chain_->has_final(); }
+  bool restricts_ends() const { return true; }
   double initial(std::size_t state) const { return chain_->initial(state); }
   double final(std::size_t state) const { return chain_->final(state); }
   double unary(std::size_t step, std::size_t state) const { return chain_->unary(step, state); }

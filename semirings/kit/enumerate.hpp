@@ -32,14 +32,14 @@ ValueOf<S> path_value(const S& semiring, const C& chain, std::span<const State> 
   const std::size_t last = states.size() - 1;
   for (std::size_t step = 0; step <= last; ++step) {
     const std::size_t state = states[step];
-    if (step == 0 && has_initial(chain)) {
+    if (step == 0 && (has_initial(chain) || initial(chain, state) != 0)) {
       apply(initial(chain, state), {Factor::initial, step, state, state});
     }
     apply(chain.unary(step, state), {Factor::unary, step, state, state});
     if (step < last) {
       const std::size_t to = states[step + 1];
       apply(chain.pairwise(step, state, to), {Factor::pairwise, step, state, to});
-    } else if (has_final(chain)) {
+    } else if (has_final(chain) || final(chain, state) != 0) {
       apply(final(chain, state), {Factor::final, step, state, state});
     }
   }

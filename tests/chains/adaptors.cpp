@@ -1,5 +1,7 @@
 #include <map>
+#include <trellis/function_chain.hpp>
 #include <trellis/higher_order.hpp>
+#include <trellis/semirings/catalogue.hpp>
 #include <trellis/semirings/n_best.hpp>
 #include <trellis/semirings/probability_that.hpp>
 #include <trellis/semirings/sampling.hpp>
@@ -127,6 +129,18 @@ TEST_CASE("the probability of a condition is exact over a million steps", "[adap
       2, 2, [](std::size_t, std::size_t state) { return state; },
       [](std::size_t node) { return node == 1; });
   CHECK(near(probability_that(chain, ends_in_one), 0.75));
+}
+
+TEST_CASE("a constraint adds no factor that the chain did not have", "[adaptors]") {
+  // Any added factor of log-weight zero would be the weakest.
+  const auto weight = [](std::size_t a, std::size_t b) { return 1.0 + static_cast<double>(a + b); };
+  const auto ends_in_zero = Automaton::from(
+      2, 2, [](std::size_t, std::size_t state) { return state; },
+      [](std::size_t node) { return node == 0; });
+  const FunctionChain chain(3, 2, weight,
+                            [](std::size_t, std::size_t to) { return to == 1 ? 9 : 1.5; });
+  CHECK(std::get<double>(named_total("bottleneck", chain)) == 2);
+  CHECK(std::get<double>(named_total("bottleneck", constrained(chain, ends_in_zero))) == 1.5);
 }
 
 TEST_CASE("a band of 10,000 states runs for 10,000 steps", "[adaptors]") {

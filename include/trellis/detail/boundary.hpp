@@ -28,7 +28,7 @@ class Boundary {
   std::span<const ValueOf<S>> at(const Window& window) {
     const bool opening = factor_ == Factor::initial;
     const std::size_t step = opening ? window.swept.first : window.swept.end - 1;
-    const bool applies = present_ && step == (opening ? window.whole.first : window.whole.end - 1);
+    const bool applies = step == (opening ? window.whole.first : window.whole.end - 1);
     auto& values = applies ? lifted_ : ones_;
     if (values.empty() || !constant_) {
       values.assign(source_.states(step), semiring_.one());
@@ -36,6 +36,7 @@ class Boundary {
         const auto log_weight =
             opening ? source_.checked(source_.initial(state), "initial", step, state)
                     : source_.checked(source_.final(state), "final", step, state);
+        if (!present_ && log_weight == 0) continue;
         values[state] =
             lift(semiring_, log_weight, {factor_, step - window.whole.first, state, state});
         if constexpr (IsLowered<S>) {

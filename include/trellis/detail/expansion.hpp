@@ -49,12 +49,8 @@ struct Expansion {
   Machine machine;  ///< With pairs as the targets of its moves.
   std::vector<std::pair<State, State>> pairs;
   std::vector<std::size_t> first;  ///< Where each state's pairs start, and where they end.
-  bool accepts_all;
 
-  Expansion(Machine given, std::size_t states)
-      : machine(std::move(given)),
-        first(states + 1),
-        accepts_all(std::ranges::count(machine.accepting, false) == 0) {
+  Expansion(Machine given, std::size_t states) : machine(std::move(given)), first(states + 1) {
     const auto dead = static_cast<State>(machine.accepting.size());
     machine.close_memory(false);
     std::vector<bool> read(states);

@@ -103,7 +103,7 @@ class Rescaler : public Scale<L> {
     for (std::size_t i = 0; i < message.size(); ++i) {
       const N level = packed_.level(message[i]);
       if (!any(level == peak)) continue;
-      const Pack pack = row(i);
+      const Pack& pack = row(i);
       if constexpr (L::sequences == 1) {
         std::size_t state = 0;
         while (L::template get<Real>(&level, state) != L::template get<Real>(&peak, state)) ++state;

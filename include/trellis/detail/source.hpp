@@ -42,6 +42,7 @@ class Source {
   virtual void fill_arcs(std::size_t step, std::vector<Arc<Real>>& arcs) const = 0;
   virtual void fill_unary(std::span<const std::size_t> steps, UnaryBlock<Real> block) const = 0;
 
+  bool restricts_ends() const { return true; }
   std::size_t length() const { return sequences().back().end; }
 
   Real unary(std::size_t step, std::size_t state) const {
