@@ -5,14 +5,18 @@
 
 using namespace trellis;
 
-#define TRELLIS_COMPILE_QUERIES(Real)                                                 \
-  TRELLIS_COMPILE(detail::TotalJob<SumProduct<Real>>);                                \
-  TRELLIS_COMPILE(detail::TotalJob<Entropy<Real>>);                                   \
-  TRELLIS_COMPILE(detail::TracebackJob<MaxPlus<Real>>);                               \
-  TRELLIS_COMPILE(detail::MessagesJob<SumProduct<Real>, detail::Direction::forward>); \
-  TRELLIS_COMPILE(detail::MessagesJob<MaxPlus<Real>, detail::Direction::forward>);    \
-  TRELLIS_COMPILE(detail::ImpossibleJob<Real>);                                       \
-  TRELLIS_COMPILE(detail::PosteriorJob<Real>)
+TRELLIS_COMPILE(detail::TotalJob<SumProduct<double>>);
+TRELLIS_COMPILE(detail::TotalJob<Entropy<double>>);
+TRELLIS_COMPILE(detail::TracebackJob<MaxPlus<double>>);
+TRELLIS_COMPILE(detail::MessagesJob<SumProduct<double>, detail::Direction::forward>);
+TRELLIS_COMPILE(detail::MessagesJob<MaxPlus<double>, detail::Direction::forward>);
+TRELLIS_COMPILE(detail::ImpossibleJob<double>);
+TRELLIS_COMPILE(detail::PosteriorJob<double>);
 
-TRELLIS_COMPILE_QUERIES(double);
-TRELLIS_COMPILE_QUERIES(float);
+TRELLIS_COMPILE(detail::TotalJob<SumProduct<float>>);
+TRELLIS_COMPILE(detail::TotalJob<Entropy<float>>);
+TRELLIS_COMPILE(detail::TracebackJob<MaxPlus<float>>);
+TRELLIS_COMPILE(detail::MessagesJob<SumProduct<float>, detail::Direction::forward>);
+TRELLIS_COMPILE(detail::MessagesJob<MaxPlus<float>, detail::Direction::forward>);
+TRELLIS_COMPILE(detail::ImpossibleJob<float>);
+TRELLIS_COMPILE(detail::PosteriorJob<float>);
