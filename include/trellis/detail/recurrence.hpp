@@ -85,8 +85,13 @@ class Recurrence {
     if constexpr (IsLowered<S>) {
       gauge_.inspect({message_.data(), message_.size()}, std::exchange(least_, 1), size, offset);
     } else if constexpr (Rescalable<S>) {
-      if (Gauge::wanted(size, offset)) [[unlikely]]
-        rescale(unary, size, offset);
+      if (Gauge::wanted(size, offset)) [[unlikely]] {
+        if constexpr (L::block > 1) {
+          rescale_inlined(unary, size, offset);
+        } else {
+          rescale(unary, size, offset);
+        }
+      }
     }
   }
 
@@ -177,7 +182,12 @@ class Recurrence {
   }
 
   template <class Unary>
-  [[gnu::flatten, gnu::noinline]] void rescale(Unary unary, N peak, std::size_t offset) {
+  [[gnu::flatten, gnu::noinline]] void rescale_inlined(Unary unary, N peak, std::size_t offset) {
+    rescale(unary, peak, offset);
+  }
+
+  template <class Unary>
+  [[gnu::always_inline]] void rescale(Unary unary, N peak, std::size_t offset) {
     gauge_.rescale({message_.data(), message_.size()}, peak, offset, unary,
                    [&](auto divided) { return combine(divided); });
     if constexpr (Linearisable<S>) {

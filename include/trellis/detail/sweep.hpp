@@ -59,8 +59,24 @@ class Sweep {
   }
 
   template <class Arrived, class Absorbed>
-  [[gnu::flatten, gnu::noinline]] bool run(Group group, Extent extent, Arrived arrived,
-                                           Absorbed absorbed) {
+  bool run(Group group, Extent extent, Arrived arrived, Absorbed absorbed) {
+    // Inlining everything pays for values in registers. For others it takes minutes to compile.
+    if constexpr (L::block > 1) {
+      return take_steps_inlined(group, extent, arrived, absorbed);
+    } else {
+      return take_steps(group, extent, arrived, absorbed);
+    }
+  }
+
+ private:
+  template <class... Arguments>
+  [[gnu::flatten, gnu::noinline]] bool take_steps_inlined(Arguments... arguments) {
+    return take_steps(arguments...);
+  }
+
+  template <class Arrived, class Absorbed>
+  [[gnu::always_inline]] bool take_steps(Group group, Extent extent, Arrived arrived,
+                                         Absorbed absorbed) {
     const std::size_t length = longest(group);
     const std::size_t steps = forward ? extent.stop + 1 : length - extent.stop;
     const auto offset_at = [&](std::size_t done) { return forward ? done : length - 1 - done; };
@@ -94,7 +110,6 @@ class Sweep {
     return true;
   }
 
- private:
   [[gnu::noinline]] void start(Group group, std::span<const Value> opening) {
     if constexpr (IsLowered<S>) recurrence_.gauge().reset();
     for (std::size_t lane = 0; lane < L::sequences; ++lane) {
