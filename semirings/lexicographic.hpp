@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <trellis/detail/pack.hpp>
 #include <trellis/rebind.hpp>
 #include <trellis/semiring.hpp>
@@ -28,11 +27,7 @@ auto same_in_lanes(const ValueOf<S>& a, const ValueOf<S>& b) {
   if constexpr (width_of<RealOf<S>> == 1) {
     return same_value<S>(a, b);
   } else {
-    const auto x = fields_of<RealOf<S>>(a);
-    const auto y = fields_of<RealOf<S>>(b);
-    auto same = x[0] == y[0];
-    for (std::size_t i = 1; i < x.size(); ++i) same = same && x[i] == y[i];
-    return same;
+    return same_lanes<RealOf<S>>(a, b);
   }
 }
 

@@ -39,8 +39,8 @@ namespace detail {
 inline bool near(const std::vector<double>& a, const std::vector<double>& b, double tolerance,
                  double spread) {
   return std::ranges::equal(a, b, [&](double x, double y) {
-    return x == y ||
-           std::abs(x - y) <= tolerance * std::max({1.0, spread, std::min(abs(x), abs(y))});
+    if (std::isinf(x) || std::isinf(y)) return x == y;
+    return std::abs(x - y) <= tolerance * std::max({1.0, spread, std::abs(x), std::abs(y)});
   });
 }
 
