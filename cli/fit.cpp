@@ -37,7 +37,7 @@ std::string largest(const StateParameters& parameters, std::size_t state) {
   const std::span<const double> values = parameters.values.row(state);
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return -values[index]; });
+  std::ranges::sort(order, {}, [&](std::size_t index) { return std::pair(-values[index], index); });
   std::vector<std::string> entries;
   for (const std::size_t index : std::span(order).first(3)) {
     entries.push_back(parameters.names[index] + " " + decimal(values[index]));

@@ -37,7 +37,8 @@ struct FigureLines {
   Lines operator()(const std::vector<double>& probabilities) const {
     std::vector<std::size_t> counts(probabilities.size());
     std::iota(counts.begin(), counts.end(), 0);
-    std::ranges::stable_sort(counts, {}, [&](std::size_t count) { return -probabilities[count]; });
+    std::ranges::sort(counts, {},
+                      [&](std::size_t count) { return std::pair(-probabilities[count], count); });
     std::ranges::sort(std::span(counts).first(std::min(counts.size(), most_lines)));
     return first_lines(counts.size(), [&](std::size_t index) {
       return fmt::format("P({}) = {}", counts[index], decimal(probabilities[counts[index]]));

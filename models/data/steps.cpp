@@ -40,9 +40,9 @@ void group_by_name(const TextTable& table, std::size_t column, Steps& steps) {
     sequence_of[row] = current;
     ++steps.lengths[current];
   }
-  const auto sequence = [&](std::uint32_t row) { return sequence_of[row]; };
+  const auto sequence = [&](std::uint32_t row) { return std::pair(sequence_of[row], row); };
   if (!std::ranges::is_sorted(steps.rows, {}, sequence)) {
-    std::ranges::stable_sort(steps.rows, {}, sequence);
+    std::ranges::sort(steps.rows, {}, sequence);
   }
 }
 

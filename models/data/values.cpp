@@ -3,6 +3,7 @@
 #include <trellis/errors.hpp>
 #include <trellis/models/data/values.hpp>
 #include <trellis/models/series.hpp>
+#include <tuple>
 #include <unordered_set>
 
 namespace trellis::detail {
@@ -27,8 +28,8 @@ Alphabet collect_alphabet(const TextTable& table, std::size_t column, bool na_is
   std::vector<std::string> symbols(cells.begin(), cells.end());
   std::ranges::sort(symbols);
   if (std::ranges::all_of(symbols, [](const auto& cell) { return !!finite_number(cell); })) {
-    std::ranges::stable_sort(symbols, {}, [](const std::string& symbol) {
-      return std::pair(*finite_number(symbol), symbol.size());
+    std::ranges::sort(symbols, {}, [](const std::string& symbol) {
+      return std::tuple(*finite_number(symbol), symbol.size(), std::string_view(symbol));
     });
     const auto repeats = std::ranges::unique(symbols, {}, finite_number);
     symbols.erase(repeats.begin(), repeats.end());

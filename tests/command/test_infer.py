@@ -102,6 +102,21 @@ class Total(CommandTest):
         self.assertEqual([path["path"] for path in paths], [[1], [0]])
         self.assertAlmostEqual(paths[0]["log_probability"], math.log(0.25))
 
+    def test_options_reach_the_semirings(self):
+        rolls = {"input": "x\n6\n1\n6\n"}
+        self.assertEqual(int(self.value("counting", **rolls)), 8)
+        best, total = self.value("max_plus", **rolls), self.value("log_sum_exp", **rolls)
+        self.assertAlmostEqual(self.value("tempered", "--temperature", 0, **rolls), best)
+        self.assertAlmostEqual(self.value("tempered", "--temperature", 1, **rolls), total)
+        self.assertAlmostEqual(self.value("renyi", "--order", 0, **rolls), math.log(8))
+        visits = self.value("polynomial", "--state", "Loaded", **rolls)
+        mean = self.value("expectation", "--state", "Loaded", **rolls)
+        self.assertAlmostEqual(sum(count * share for count, share in enumerate(visits)), mean)
+        result = self.json("infer", CASINO / "model.json", "-", **rolls)["sequences"][0]
+        self.assertAlmostEqual(mean, result["occupancy"][1])
+        capped = self.value("polynomial", "--state", "Loaded", "--degree", 1, **rolls)
+        self.assert_close(capped, [visits[0], 1 - visits[0]], 1e-12)
+
     def test_every_semiring_in_the_help_runs(self):
         listing = self.text("total", "--help").split("Semirings:\n")[1].split("\n\n")[0]
         names = [line.split()[0] for line in listing.splitlines()]
