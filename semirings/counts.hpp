@@ -18,6 +18,12 @@ struct ExpectedCounts {
 /// Which expected counts a forward-backward pass gathers.
 enum class Counts : std::uint8_t { none, per_sequence, pooled };
 
+/// How `ExpectedCounts::transitions` is laid out.
+enum class MoveLayout : std::uint8_t {
+  square,  ///< From by to.
+  by_arc,  ///< One row, in the order of `for_each_arc`. For sparse and constant transitions.
+};
+
 /// What one forward-backward pass finds. An impossible sequence has zero rows and zero counts.
 template <std::floating_point Real = double>
 struct Posteriors {

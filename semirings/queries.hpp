@@ -80,13 +80,15 @@ Posteriors<InputReal<Input>> posteriors(const Input& input, Counts counts = Coun
 /// posteriors, with no rows, and the sum over all steps.
 template <Isa isa = fastest_isa, ChainOrBatch Input,
           std::invocable<StepRange, const Table<InputReal<Input>>&> Map, class Merge>
-auto fold_posteriors(const Input& input, Counts counts, Map map, Merge merge) {
+auto fold_posteriors(const Input& input, Counts counts, Map map, Merge merge,
+                     MoveLayout layout = MoveLayout::square) {
   using Real = InputReal<Input>;
   using Sum = std::invoke_result_t<Map, StepRange, const Table<Real>&>;
   const std::size_t steps = chain_of(input).length();
   // Short sequences are better mapped together, if their table is small.
   if (steps * most_states(chain_of(input)) * sizeof(Real) <= detail::message_budget / 8) {
-    auto found = posteriors<isa>(input, counts);
+    auto found =
+        detail::forward_backward<isa>(input, {.counts = counts, .rows = true, .layout = layout});
     Sum sum = map({0, steps}, std::exchange(found.probabilities, {}));
     return std::pair(std::move(found), std::move(sum));
   }
@@ -95,7 +97,8 @@ auto fold_posteriors(const Input& input, Counts counts, Map map, Merge merge) {
     merge(std::any_cast<Sum&>(a), std::any_cast<const Sum&>(b));
   };
   const detail::RowFold<Real> fold{map, merge_any, &sum};
-  auto found = detail::forward_backward<isa>(input, {.counts = counts, .fold = &fold});
+  auto found =
+      detail::forward_backward<isa>(input, {.counts = counts, .fold = &fold, .layout = layout});
   return std::pair(std::move(found), std::any_cast<Sum>(std::move(sum)));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <trellis/chain.hpp>
@@ -22,8 +23,15 @@ struct RankedPath : Path {
   double posterior_probability = 0;
 };
 
+/// What has steps and states, as a chain does, and so has paths.
+template <class C>
+concept ChainShaped = requires(const C& chain, std::size_t step) {
+  { chain.length() } -> std::convertible_to<std::size_t>;
+  { chain.states(step) } -> std::convertible_to<std::size_t>;
+};
+
 /// Throws InvalidInput unless `states` has a state of the chain for each step.
-template <Chain C>
+template <ChainShaped C>
 void check_path(const C& chain, std::span<const State> states) {
   if (states.size() != chain.length()) {
     throw InvalidInput("the path has {} states, but the chain has {} steps", states.size(),

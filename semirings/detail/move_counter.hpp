@@ -58,7 +58,7 @@ class MoveCounter {
     return left_out;
   }
 
-  /// Adds what has been gathered to the table `counts(lane)` of each lane, and starts again.
+  /// Adds what has been gathered to `counts(lane, arc)` for each lane and arc, and starts again.
   template <class Counts>
   void empty_into(std::size_t lanes, Counts counts) {
     if (sums_.empty()) return;
@@ -67,7 +67,7 @@ class MoveCounter {
     for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
       const double weight = weight_of(arc);
       for (std::size_t lane = 0; lane < lanes; ++lane) {
-        counts(lane)(arcs[arc].from, arcs[arc].to) +=
+        counts(lane, arc) +=
             weight * L::template get<Real>(sums_.data(), matrix_.pattern().slots[arc], lane);
       }
     }

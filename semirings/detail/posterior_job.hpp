@@ -31,6 +31,8 @@ struct PosteriorRequest {
   std::span<Table<Real>> pairs = {};
   /// Not together with `rows`.
   const RowFold<Real>* fold = nullptr;
+  /// Of the counts and of `pairs`.
+  MoveLayout layout = MoveLayout::square;
 };
 
 template <std::floating_point Real>
@@ -51,6 +53,7 @@ struct PosteriorQuery {
   const Source<Real>& source;
   PosteriorRequest<Real> request;
   std::size_t states = most_states(source);
+  std::vector<Arc<Real>> arcs = {};  ///< Only if the moves are laid out by arc.
   Posteriors<Real> result = {};
   /// Each task has its own sums, which are added in order at the end.
   std::array<ExpectedCounts, most_tasks> pooled = {};
@@ -58,10 +61,21 @@ struct PosteriorQuery {
 
   bool wants_moves() const { return request.counts != Counts::none || !request.pairs.empty(); }
 
+  bool by_arc() const { return request.layout == MoveLayout::by_arc; }
+  Table<double> no_moves() const {
+    return {by_arc() ? 1 : states, by_arc() ? arcs.size() : states};
+  }
+
+  /// The entry of a table of moves for an arc, which is number `index` of its step.
+  template <class Moves>
+  auto& cell(Moves& moves, const Arc<Real>& arc, std::size_t index) const {
+    return by_arc() ? moves(0, index) : moves(arc.from, arc.to);
+  }
+
   void reset(Summary& summary) const {
     summary.folded.reset();
     if (request.counts == Counts::none) return;
-    if (summary.moves.rows() == 0) summary.moves = Table<double>(states, states);
+    if (summary.moves.rows() == 0) summary.moves = no_moves();
     std::ranges::fill(summary.moves.entries(), 0);
   }
 
@@ -99,8 +113,11 @@ struct PosteriorQuery {
     }
     // So far the occupancy has the last visits only. Every other one is followed by a move.
     for (ExpectedCounts& counts : result.counts) {
-      for (std::size_t from = 0; from < states; ++from) {
-        for (const double count : counts.transitions.row(from)) counts.occupancy[from] += count;
+      for (std::size_t row = 0; row < counts.transitions.rows(); ++row) {
+        const auto moves = counts.transitions.row(row);
+        for (std::size_t i = 0; i < moves.size(); ++i) {
+          counts.occupancy[by_arc() ? arcs[i].from : row] += moves[i];
+        }
       }
     }
   }
@@ -113,7 +130,7 @@ struct PosteriorQuery {
   void add_counts(ExpectedCounts& counts, std::span<const double> first, const Table<double>& moves,
                   std::span<const double> last) const {
     if (counts.initial.empty()) {
-      counts = {std::vector<double>(states), {states, states}, std::vector<double>(states)};
+      counts = {std::vector<double>(states), no_moves(), std::vector<double>(states)};
     }
     add(counts.initial, first);
     add(counts.transitions.entries(), moves.entries());
@@ -130,6 +147,12 @@ struct PosteriorJob {
   template <Isa isa>
   Result run() const {
     PosteriorQuery<Real> query{{}, source, request};
+    if (query.by_arc()) {
+      if (!source.constant_transitions()) {
+        throw InvalidInput("moves can be counted by arc only if the transitions are constant");
+      }
+      source.fill_arcs(0, query.arcs);
+    }
     const std::size_t sequences = source.sequences().size();
     Result& result = query.result;
     result.log_likelihood.resize(sequences);

@@ -172,8 +172,9 @@ class PosteriorPass {
   }
 
   [[gnu::noinline]] void empty_counter(Group group) {
-    counter_.empty_into(group.size(),
-                        [&](std::size_t lane) -> Table<double>& { return summaries_[lane].moves; });
+    counter_.empty_into(group.size(), [&](std::size_t lane, std::size_t arc) -> double& {
+      return query_.cell(summaries_[lane].moves, backward_.transitions().arcs()[arc], arc);
+    });
   }
 
   [[gnu::noinline]] void count_each_move(const Window& window, std::size_t lane, std::size_t offset,
@@ -196,9 +197,9 @@ class PosteriorPass {
     const auto pairs = query_.request.pairs;
     Table<double>& moves = summaries_[lane].moves;
     for (std::size_t i = 0; i < arcs.size(); ++i) {
-      if (moves.rows() > 0) moves(arcs[i].from, arcs[i].to) += arc_shares_[i];
+      if (moves.rows() > 0) query_.cell(moves, arcs[i], i) += arc_shares_[i];
       if (!pairs.empty())
-        pairs[window.swept.first + offset](arcs[i].from, arcs[i].to) = arc_shares_[i];
+        query_.cell(pairs[window.swept.first + offset], arcs[i], i) = arc_shares_[i];
     }
   }
 
