@@ -5,28 +5,12 @@
 #include <trellis/models/families/poisson.hpp>
 #include <trellis/models/fitting/expectation.hpp>
 #include <trellis/models/gibbs.hpp>
-#include <trellis/semirings/queries.hpp>
+#include <trellis/semirings/sampling.hpp>
 
 namespace trellis {
 namespace {
 
 constexpr std::size_t max_sweeps = 100'000'000;
-
-/// Draws a path from the posterior, from the last step back through the forward messages.
-template <Chain C>
-void draw_path(const C& chain, Random& random, std::span<State> path) {
-  const auto messages = forward<fastest_isa>(SumProduct<>{}, chain).relative;
-  std::vector<double> weights(messages.columns());
-  for (std::size_t step = path.size(); step-- > 0;) {
-    for (std::size_t state = 0; state < weights.size(); ++state) {
-      weights[state] = log(messages(step, state));
-      if (step + 1 < path.size()) weights[state] += chain.pairwise(step, state, path[step + 1]);
-    }
-    const double peak = std::ranges::max(weights);
-    for (double& weight : weights) weight = std::exp(weight - peak);
-    path[step] = static_cast<State>(draw_index(random, weights));
-  }
-}
 
 /// Each row is Dirichlet with `counts` plus `concentration`, and keeps the zeros of `pattern`.
 Table<double> draw_rows(Table<double> counts, double concentration, std::span<const double> pattern,
@@ -137,8 +121,9 @@ std::vector<Hmm> gibbs_sample(const Hmm& start, const Sequences& data,
   for (std::size_t sweep = 1; sweep <= sweeps; ++sweep) {
     std::size_t first = 0;
     for (const std::size_t length : data.lengths()) {
-      draw_path(model.unchecked_chain(data.series().some_rows(first, length)), random,
-                std::span(states).subspan(first, length));
+      const HmmChain chain = model.unchecked_chain(data.series().some_rows(first, length));
+      const Table<State> path = sample_paths(chain, 1, random());
+      std::ranges::copy(path.entries(), &states[first]);
       first += length;
     }
     model = draw_model(start, detail::count_along(model, data, states), prior, random);

@@ -40,7 +40,7 @@ Evidence beta_evidence(double first, double second, double prior_first, double p
 /// posterior means of state 0's chance of staying and of its emission with the sampler's.
 template <class Weigh, class Read>
 void check_gibbs(const Emission& emission, const std::vector<double>& data, GibbsPrior prior,
-                 Weigh evidence_of, Read read) {
+                 Weigh evidence_of, Read read, std::size_t thinning = 1) {
   prior.sticky = 1.5;
   std::array<double, 3> sums{};
   for (std::size_t path = 0; path < (1U << data.size()); path += 2) {
@@ -57,8 +57,8 @@ void check_gibbs(const Emission& emission, const std::vector<double>& data, Gibb
                                    beta_evidence(moves(1, 1), moves(1, 0), 2.5, 1).log_likelihood);
     sums = {sums[0] + weight, sums[1] + (weight * staying.mean), sums[2] + (weight * emitted.mean)};
   }
-  const auto draws =
-      gibbs_sample(Hmm({1, 0}, sticky, emission), data, {.draws = 40'000, .prior = prior});
+  const auto draws = gibbs_sample(Hmm({1, 0}, sticky, emission), data,
+                                  {.draws = 40'000, .thinning = thinning, .prior = prior});
   std::array<double, 2> means{};
   for (const Hmm& draw : draws) {
     means = {means[0] + (draw.transition()(0, 0) / 40'000),
@@ -172,6 +172,7 @@ TEST_CASE("the Gibbs sampler agrees with the exact posterior", "[gibbs]") {
         [](const Emission& drawn) {
           const auto& parameters = drawn.as<Gaussian>()->parameters();
           return std::pow(parameters.sd[0], 2) + parameters.mean[0];
-        });
+        },
+        16);  // Without thinning, the Monte Carlo error alone exceeds the tolerance.
   }
 }
