@@ -74,7 +74,7 @@ struct FamilyChoice {
   std::vector<Alphabet> alphabets;
   Covariance covariance = Covariance::full;  ///< multivariate_gaussian, gaussian_mixture
   std::size_t components = 2;                ///< gaussian_mixture
-  std::optional<double> trials;              ///< binomial; by default the largest count
+  std::optional<double> trials;              ///< binomial, which requires it
   std::vector<std::string> parts;            ///< independent: a family's name for each column
 };
 

@@ -28,10 +28,13 @@ class Binomial : public detail::Parametrised<BinomialParameters> {
                             detail::Domain::probability);
   }
 
-  static Binomial placeholder(std::size_t states, const Series& series,
+  static Binomial placeholder(std::size_t states, const Series& /*series*/,
                               const FamilyChoice& choice) {
-    return {choice.trials.value_or(max(detail::largest_count(series), 1)),
-            std::vector<double>(states, 0.5)};
+    if (!choice.trials) {
+      throw InvalidInput(
+          "the binomial family needs the number of trials, which the counts do not show");
+    }
+    return {*choice.trials, std::vector<double>(states, 0.5)};
   }
 
   std::size_t states() const { return parameters_.probability.size(); }
