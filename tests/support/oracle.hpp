@@ -21,6 +21,18 @@ struct Oracle {
       const double score = kit::path_value(MaxPlus<>{}, chain, states);
       if (score > -infinity<double>) paths.push_back({{{states.begin(), states.end()}, score}, 0});
     });
+    rank();
+  }
+
+  /// From the paths of a model, listed by its own definition.
+  explicit Oracle(const std::vector<Path>& listed) {
+    for (const Path& path : listed) {
+      if (path.log_probability > -infinity<double>) paths.push_back({path, 0});
+    }
+    rank();
+  }
+
+  void rank() {
     if (paths.empty()) return;
     std::ranges::stable_sort(paths, std::greater{}, &Path::log_probability);
     const double best = paths.front().log_probability;
