@@ -2,7 +2,6 @@
 #include <trellis/semirings/compare.hpp>
 
 #include "commands.hpp"
-#include "limits.hpp"
 #include "paths.hpp"
 #include "step_table.hpp"
 #include "truth.hpp"
@@ -153,8 +152,7 @@ Examples:
         check_outputs(format_ != Format::text, {table_}, {files_.model, files_.data, truth_path_});
     if (truth_path_.empty()) files_.options.state_column = truth_column_;
     const Input input(files_);
-    require_memory(bytes_of<double>(input.data.series().rows(), 6 * input.model.states()),
-                   "this comparison");
+    input.require_tables(6, "this comparison");
     const std::vector<State> truth = true_states(input);
     options_.truth = truth;
     const Comparison comparison = compare_decoders(input.batch, options_);

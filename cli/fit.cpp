@@ -128,13 +128,13 @@ Examples:
 
     arguments.exclusive("--from",
                         {"--states", "--supervised", "--family", "--parts", "--covariance",
-                         "--components", "--trials", "--state-names", "--restarts"});
+                         "--components", "--trials", "--durations", "--state-names", "--restarts"});
     arguments.exclusive(
         "--supervised",
-        {"--states", "--known-states", "--transition-covariate", "--topology", "--max-updates",
-         "--tolerance", "--restarts", "--training", "--freeze", "--floor", "--initial-pseudocount",
-         "--transition-pseudocount", "--emission-pseudocount", "--sticky", "--initial-counts",
-         "--transition-counts"});
+        {"--states", "--durations", "--known-states", "--transition-covariate", "--topology",
+         "--max-updates", "--tolerance", "--restarts", "--training", "--freeze", "--floor",
+         "--initial-pseudocount", "--transition-pseudocount", "--emission-pseudocount", "--sticky",
+         "--initial-counts", "--transition-counts"});
     arguments.needs({"--unknown-symbol"}, "--supervised");
   }
 
@@ -224,6 +224,8 @@ Examples:
                      result.model.emission().name() == "categorical");
     print_parameters(output, result.model, chain_parameters(result.model),
                      !result.model.has_covariates());
+    if (result.model.has_durations())
+      print_parameters(output, result.model, duration_parameters(result.model), false);
     output.print("\nSaved {}\n", printable(out_));
     output.close();
   }

@@ -97,8 +97,7 @@ Examples:
   void run() override {
     const bool summarises = check_outputs(json_, {table_, segments_}, {files_.model, files_.data});
     const Input input(files_);
-    require_memory(bytes_of<double>(input.data.series().rows(), input.model.states()),
-                   "the table of posterior probabilities");
+    input.require_tables(1, "the table of steps by states");
     require_memory(bytes_of<State>(n_best_, std::ranges::max(input.data.lengths())),
                    fmt::format("--n-best {}", n_best_));
     if (!table_.empty() || !segments_.empty()) {

@@ -4,6 +4,7 @@
 #include <trellis/models/model_file.hpp>
 #include <trellis/semirings/queries.hpp>
 
+#include "limits.hpp"
 #include "output.hpp"
 #include "text.hpp"
 
@@ -94,7 +95,12 @@ Series read_covariates(const std::string& path, const Hmm& model, std::string_vi
 }
 
 std::string outline(const Hmm& model) {
-  return fmt::format("{}, {} emission", counted(model.states(), "state"), model.emission().name());
+  std::string text =
+      fmt::format("{}, {} emission", counted(model.states(), "state"), model.emission().name());
+  if (!model.has_durations()) return text;
+  const Durations& durations = model.durations();
+  return fmt::format("{}, {} durations from {} to {}", text, duration_family_name(durations.family),
+                     durations.minimum, durations.maximum);
 }
 
 std::string extent(const DataFile& data) {
@@ -110,10 +116,12 @@ void Input::Paths::declare(Arguments& arguments) {
 Input::Input(const Paths& paths)
     : model(read_model(paths.model)),
       data(read_data(paths.data, model, paths.options)),
-      batch(model.batch(data.sequences())) {}
+      batch(semi_markov_batch(model, data.sequences())) {}
 
 Input::Input(Hmm hmm, DataFile file)
-    : model(std::move(hmm)), data(std::move(file)), batch(model.batch(data.sequences())) {}
+    : model(std::move(hmm)),
+      data(std::move(file)),
+      batch(semi_markov_batch(model, data.sequences())) {}
 
 Series Input::series(std::size_t sequence) const {
   const StepRange steps = batch.sequences()[sequence];
@@ -123,6 +131,13 @@ Series Input::series(std::size_t sequence) const {
 std::string Input::summary() const {
   return fmt::format("{}; {}; running on {}", outline(model), extent(data),
                      isa_name(dispatched_isa()));
+}
+
+void Input::require_tables(std::size_t count, std::string_view what) const {
+  // With durations, only one sequence at a time has tables of nodes.
+  const std::size_t steps =
+      model.has_durations() ? std::ranges::max(data.lengths()) : data.series().rows();
+  require_memory(bytes_of<double>(steps, count * batch.nodes.chain().states(0)), what);
 }
 
 void Input::require_possible() const {

@@ -2,7 +2,7 @@
 
 #include <string>
 #include <trellis/models/data_file.hpp>
-#include <trellis/models/hmm.hpp>
+#include <trellis/models/semi_markov.hpp>
 
 #include "arguments.hpp"
 #include "grid.hpp"
@@ -57,9 +57,12 @@ struct Input {
   /// Throws InvalidInput, with the line, if a sequence is impossible under the model.
   void require_possible() const;
 
+  /// Throws InvalidInput if so many tables of numbers, step by node of the chain, would not fit.
+  void require_tables(std::size_t count, std::string_view what) const;
+
   Hmm model;
   DataFile data;
-  Batch<HmmChain> batch;
+  SemiMarkovBatch batch;  ///< Whether or not the model has durations.
 };
 
 /// Writes "states" and "sequences". `fields(index)` writes what follows a sequence's name.

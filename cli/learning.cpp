@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -57,7 +58,7 @@ void Learning::declare_family(Arguments& arguments) {
       {"--covariance", "KIND", "For Gaussians on several columns"}, family.covariance,
       {{"full", Covariance::full}, {"diagonal", Covariance::diagonal}, {"tied", Covariance::tied}});
   arguments.whole({"--components", "N", "For gaussian_mixture"}, family.components, {1, 1000});
-  arguments.real({"--trials", "N", "For binomial (default the largest count)"}, family.trials, {1});
+  arguments.real({"--trials", "N", "For binomial, which requires it"}, family.trials, {1});
   arguments.flag("--na-is-symbol",
                  "For categorical: only an empty cell is missing, and NA is a symbol",
                  data_options.na_is_symbol);
@@ -67,6 +68,20 @@ void Learning::declare_family(Arguments& arguments) {
                    {{"full", Topology::full},
                     {"left_to_right", Topology::left_to_right},
                     {"mixture", Topology::mixture}});
+  arguments.option({"--durations", "F",
+                    fmt::format("Make it semi-Markov, with durations of this family: {}",
+                                fmt::join(duration_family_names, ", "))},
+                   [this](const std::string& name) {
+                     const std::size_t index = parse_choice(
+                         name, {duration_family_names.begin(), duration_family_names.end()});
+                     search.durations = Durations{static_cast<DurationFamily>(index)};
+                   });
+  arguments.whole({"--min-duration", "N", "The fewest steps that a state lasts (default 1)"},
+                  min_duration, {1, max_stages});
+  arguments.whole({"--max-duration", "N", "The most steps that a state lasts"}, max_duration,
+                  {1, max_stages});
+  arguments.needs({"--min-duration", "--max-duration"}, "--durations");
+  arguments.needs({"--durations"}, "--max-duration");
 }
 
 void Learning::declare_updates(Arguments& arguments) {
@@ -79,7 +94,7 @@ void Learning::declare_updates(Arguments& arguments) {
   arguments.choice({"--training", "NAME", "Count along all paths or the best"}, options.training,
                    {{"baum_welch", Training::baum_welch}, {"viterbi", Training::viterbi}});
   arguments.texts({"--freeze", "KEY",
-                   "Keep initial, transition, emission, or a key of the emission such as sd"},
+                   "Keep initial, transition, durations, emission, or one of its keys such as sd"},
                   options.frozen);
   arguments.real({"--floor", "X", "The least spread, as a share of the data's typical change"},
                  options.floor, {0});
@@ -110,6 +125,13 @@ DataFile Learning::read_for_search() {
   require((family.name == "gaussian_regression") != data_options.covariates.empty(),
           "--family gaussian_regression and --covariate need each other; for the transitions, use "
           "--transition-covariate");
+  require(family.trials ||
+              (family.name != "binomial" && std::ranges::count(family.parts, "binomial") == 0),
+          "the binomial family needs --trials");
+  if (search.durations) {
+    search.durations->minimum = min_duration.value_or(1);
+    search.durations->maximum = max_duration.value_or(0);
+  }
   const DataOptions reading = with_covariates(data_options, transition_covariates);
   DataFile data = load_data(data_path, column_types_of(family, reading.covariates.size()), reading);
   warn(data.warnings());

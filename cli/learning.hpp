@@ -19,6 +19,8 @@ struct Learning {
   Search search;
   FitOptions options;
 
+  std::optional<std::size_t> min_duration;
+  std::optional<std::size_t> max_duration;
   std::optional<double> pseudocount;
   std::optional<double> initial_pseudocount;
   std::optional<double> transition_pseudocount;

@@ -32,6 +32,7 @@ class Sample : public Command {
     const Input input(files_);
     require_memory(bytes_of<State>(2 * draws_, input.data.series().rows()),
                    fmt::format("--draws {}", draws_));
+    input.require_tables(2, "the forward messages");
     for (std::size_t index = 0; index < input.batch.size(); ++index) draw(input, index);
     if (!table_.empty()) write_table(input);
     if (json_) print_as_json(input);

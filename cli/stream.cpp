@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <system_error>
 #include <trellis/models/data_stream.hpp>
-#include <trellis/models/hmm_feed.hpp>
+#include <trellis/models/semi_markov.hpp>
 #include <trellis/semirings/filter.hpp>
 #include <trellis/semirings/fixed_lag.hpp>
 #include <trellis/semirings/online_viterbi.hpp>
@@ -28,7 +28,10 @@ class Answers {
   };
 
   Answers(const Hmm& model, Layout layout)
-      : layout_(std::move(layout)), model_(model), states_(model.state_names()) {}
+      : layout_(std::move(layout)),
+        model_(model),
+        states_(model.state_names()),
+        shares_(model.states()) {}
 
   std::size_t given() const { return step_; }
 
@@ -45,9 +48,11 @@ class Answers {
                  : write_row(state, probabilities, log_likelihood);
     ++step_;
   }
-  void give_likeliest(std::span<const double> probabilities, double log_likelihood = 0) {
-    give(std::ranges::max_element(probabilities) - probabilities.begin(), probabilities,
-         log_likelihood);
+  /// These take what a stream gives, which is in nodes if the model has durations.
+  void give_node(State node) { give(model_.stages().state_of(node)); }
+  void give_likeliest(std::span<const double> nodes, double log_likelihood = 0) {
+    model_.stages().add_up<double>(nodes, shares_);
+    give(std::ranges::max_element(shares_) - shares_.begin(), shares_, log_likelihood);
   }
 
   Output& output() { return table_.output(); }
@@ -89,6 +94,7 @@ class Answers {
   Layout layout_;
   const Hmm& model_;
   CsvNames states_;
+  std::vector<double> shares_;
   Csv table_;
   std::string sequence_;
   std::size_t step_ = 0;
@@ -96,26 +102,27 @@ class Answers {
 
 // What each kind of stream answers after an observation, and at the end of a sequence.
 
-void push(Filter<HmmFeed>& filter, std::span<const double> row, Answers& answers) {
+void push(Filter<SemiMarkovFeed>& filter, std::span<const double> row, Answers& answers) {
   const auto probabilities = filter.push(row);
   answers.give_likeliest(probabilities, filter.log_likelihood());
 }
-void finish(const Filter<HmmFeed>& /*filter*/, Answers& /*answers*/) {}
+void finish(const Filter<SemiMarkovFeed>& /*filter*/, Answers& /*answers*/) {}
 
-void push(FixedLagSmoother<HmmFeed>& smoother, std::span<const double> row, Answers& answers) {
+void push(FixedLagSmoother<SemiMarkovFeed>& smoother, std::span<const double> row,
+          Answers& answers) {
   const auto probabilities = smoother.push(row);
   if (!probabilities.empty()) answers.give_likeliest(probabilities);
 }
-void finish(const FixedLagSmoother<HmmFeed>& smoother, Answers& answers) {
+void finish(const FixedLagSmoother<SemiMarkovFeed>& smoother, Answers& answers) {
   const Table<double> rest = smoother.finish();
   for (std::size_t row = 0; row < rest.rows(); ++row) answers.give_likeliest(rest.row(row));
 }
 
-void push(OnlineViterbi<HmmFeed>& decoder, std::span<const double> row, Answers& answers) {
-  for (const State state : decoder.push(row)) answers.give(state);
+void push(OnlineViterbi<SemiMarkovFeed>& decoder, std::span<const double> row, Answers& answers) {
+  for (const State state : decoder.push(row)) answers.give_node(state);
 }
-void finish(const OnlineViterbi<HmmFeed>& decoder, Answers& answers) {
-  for (const State state : decoder.finish().states) answers.give(state);
+void finish(const OnlineViterbi<SemiMarkovFeed>& decoder, Answers& answers) {
+  for (const State state : decoder.finish().states) answers.give_node(state);
 }
 
 /// Unlike the C and C++ libraries' buffered reads, this returns whatever has arrived.
@@ -175,13 +182,16 @@ Examples:
   void run() override {
     const Hmm model = read_model(files_.model);
     if (viterbi_) {
-      answer(model, {json_, false, ""}, [&] { return OnlineViterbi(HmmFeed(model)); });
+      answer(model, {json_, false, ""},
+             [&] { return OnlineViterbi(SemiMarkovFeed::for_paths(model)); });
     } else if (lag_) {
-      require_memory(bytes_of<Scaled<>>(*lag_, model.states()), fmt::format("--lag {}", *lag_));
+      require_memory(bytes_of<Scaled<>>(*lag_, model.stages().node(model.states(), 0)),
+                     fmt::format("--lag {}", *lag_));
       answer(model, {json_, false, "smoothed"},
-             [&] { return FixedLagSmoother(HmmFeed(model), *lag_); });
+             [&] { return FixedLagSmoother(SemiMarkovFeed::for_probabilities(model), *lag_); });
     } else {
-      answer(model, {json_, true, "filtered"}, [&] { return Filter(HmmFeed(model)); });
+      answer(model, {json_, true, "filtered"},
+             [&] { return Filter(SemiMarkovFeed::for_probabilities(model)); });
     }
   }
 

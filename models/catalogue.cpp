@@ -20,7 +20,9 @@ void check_count(std::string_view name, std::size_t value, std::size_t most) {
 void check_ranges(const TotalOptions& options, const detail::Source<double>& source) {
   check_count("k", options.k, TotalOptions::most_k);
   check_count("the degree", options.degree, TotalOptions::most_degree);
-  if (options.state) detail::check_state(*options.state, most_states(source));
+  const std::size_t nodes = most_states(source);
+  check_count("nodes_per_state", options.nodes_per_state, nodes);
+  if (options.state) detail::check_state(*options.state, nodes / options.nodes_per_state);
 }
 
 /// In these, the total is the lift of the best path's score, so they share max-plus's vector code.

@@ -52,7 +52,7 @@ struct FitOptions {
   Training training = Training::baum_welch;
   Topology topology = Topology::full;
   Prior prior;
-  /// "initial", "transition", "emission", or keys of the emission such as "sd".
+  /// "initial", "transition", "durations", "emission", or keys of the emission such as "sd".
   std::vector<std::string> frozen;
   /// Empty, or one entry for each step of the data.
   std::vector<std::optional<State>> known_states;
@@ -70,6 +70,8 @@ struct Search {
   std::vector<std::string> state_names;   ///< Optional.
   std::size_t restarts = 20;
   std::uint64_t seed = default_seed;
+  /// For a semi-Markov model: its family and bounds. The best plain fit is then the one start.
+  std::optional<Durations> durations;
 };
 
 enum class Stop {

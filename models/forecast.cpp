@@ -2,10 +2,12 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <trellis/models/forecast.hpp>
+#include <trellis/models/semi_markov.hpp>
 #include <trellis/models/simulate.hpp>
 #include <trellis/models/special.hpp>
-#include <trellis/semirings/queries.hpp>
+#include <trellis/stream.hpp>
 
 namespace trellis {
 namespace {
@@ -16,15 +18,29 @@ std::size_t modelled_columns(const Hmm& model) {
   return model.emission().columns() - model.emission().covariates();
 }
 
-/// Moves a distribution over states into the step with this row of data.
-void move_on(const Hmm& model, std::span<const double> now, std::span<const double> row,
-             std::span<double> next) {
-  const Table<double> varying =
-      model.has_covariates() ? model.transition_into(row) : Table<double>();
-  const Table<double>& transition = model.has_covariates() ? varying : model.transition();
-  for (std::size_t to = 0; to < next.size(); ++to) {
-    next[to] = detail::weighted_sum(now, [&](std::size_t from) { return transition(from, to); });
+/// Calls visit(step, weights) with the weight of each state given the observations before that
+/// step, up to a common factor. Throws ImpossibleSequence.
+template <std::invocable<std::size_t, std::span<const Scaled<>>> Visit>
+void predict(const SemiMarkovChain& chain, Visit visit) {
+  Stream<SumProduct<>, const Segmented<HmmChain>&, fastest_isa> stream({}, chain.nodes);
+  std::vector<Scaled<>> arriving(chain.nodes.states(0));
+  std::vector<Scaled<>> weights(chain.states(0));
+  for (std::size_t step = 0; step < chain.length(); ++step) {
+    stream.advance(arriving);
+    stream.require_possible();
+    chain.stages.add_up_message<Scaled<>>(arriving, weights);
+    visit(step, weights);
   }
+}
+
+/// The rows of a series and then some more.
+Table<double> joined(const Series& series, const Table<double>& more) {
+  Table<double> rows(series.rows() + more.rows(), more.columns());
+  for (std::size_t step = 0; step < rows.rows(); ++step) {
+    std::ranges::copy(step < series.rows() ? series.row(step) : more.row(step - series.rows()),
+                      rows.row(step).begin());
+  }
+  return rows;
 }
 
 /// The distribution of one column, given the probabilities of the states and any covariates.
@@ -122,39 +138,27 @@ class Prediction {
 }  // namespace
 
 Table<double> predicted_states(const Hmm& model, const Series& series) {
-  const Table<double> known = filtered(model.chain(series));
-  Table<double> predicted(known.rows(), known.columns());
-  std::ranges::copy(model.initial(), predicted.row(0).begin());
-  for (std::size_t step = 1; step < known.rows(); ++step) {
-    move_on(model, known.row(step - 1), series.row(step), predicted.row(step));
-  }
+  Table<double> predicted(series.rows(), model.states());
+  predict(semi_markov_chain(model, series),
+          [&](std::size_t step, std::span<const Scaled<>> weights) {
+            normalise<double>(weights, predicted.row(step));
+          });
   return predicted;
 }
 
 std::vector<double> predictive_log_densities(const Hmm& model, const Series& series) {
-  // By Bayes' rule the density is predicted times emitted over filtered, in any one state. The
-  // likeliest is used, in logs, as its predicted probability may be far below the smallest double.
-  const HmmChain chain = model.chain(series);
-  const auto messages = forward<fastest_isa>(SumProduct<>{}, chain).relative;
+  const SemiMarkovChain chain = semi_markov_chain(model, series);
   std::vector<double> densities(series.rows());
-  std::vector<double> before(model.states());
-  std::vector<double> now(model.states());
-  for (std::size_t step = 0; step < densities.size(); ++step, before.swap(now)) {
-    for (std::size_t state = 0; state < now.size(); ++state)
-      now[state] = log(messages(step, state));
-    const std::size_t best = std::ranges::max_element(now) - now.begin();
-    const double peak = now[best];
-    if (peak == -infinity<double>) throw ImpossibleSequence(step);
-    const double total = detail::log_sum(now.size(), [&](std::size_t i) { return now[i] - peak; });
-    for (double& log_filtered : now) log_filtered = (log_filtered - peak) - total;
-    if (std::ranges::all_of(series.row(step).first(modelled_columns(model)), is_missing)) continue;
-    const auto arriving = [&](std::size_t from) {
-      return before[from] + chain.pairwise(step - 1, from, best);
-    };
-    const double predicted =
-        step == 0 ? chain.initial(best) : detail::log_sum(now.size(), arriving);
-    densities[step] = predicted + chain.unary(step, best) - now[best];
-  }
+  std::vector<double> emitted(model.states());
+  predict(chain, [&](std::size_t step, std::span<const Scaled<>> weights) {
+    if (std::ranges::all_of(series.row(step).first(modelled_columns(model)), is_missing)) return;
+    chain.nodes.base().fill_unary({&step, 1}, {emitted.data(), emitted.size(), 1});
+    // In logs, as the state that explains the step may be far less likely than the smallest double.
+    const Scaled<> total = std::accumulate(weights.begin(), weights.end(), Scaled<>::zero());
+    densities[step] = detail::log_sum(emitted.size(), [&](std::size_t state) {
+      return log(weights[state] / total) + emitted[state];
+    });
+  });
   return densities;
 }
 
@@ -167,13 +171,15 @@ std::vector<Forecast> forecast(const Hmm& model, const Series& series, std::size
     throw InvalidInput("the level is {}; it must be between 0 and 1, such as 0.95", options.level);
   }
   Table<double> rows = detail::unobserved_rows(model, horizon, options.covariates);
-  const Table<double> known = filtered(model.chain(series));
-  std::span<const double> now = known.row(known.rows() - 1);
+  semi_markov_chain(model, series);  // Refuses bad data.
   std::vector<Forecast> forecasts(horizon, {std::vector<double>(model.states())});
+  predict(semi_markov_chain(model, joined(series, rows)),
+          [&](std::size_t step, std::span<const Scaled<>> weights) {
+            if (step < series.rows()) return;
+            normalise<double>(weights, forecasts[step - series.rows()].state_probabilities);
+          });
   for (std::size_t ahead = 0; ahead < horizon; ++ahead) {
     auto& [states, columns] = forecasts[ahead];
-    move_on(model, now, rows.row(ahead), states);
-    now = states;
     for (std::size_t column = 0; column < modelled_columns(model); ++column) {
       const Prediction prediction(model.emission(), states, rows.row(ahead), column);
       columns.push_back(prediction.summary(options.level));
@@ -192,7 +198,7 @@ Table<double> pseudo_residuals(const Hmm& model, const Sequences& data,
     throw InvalidInput("residuals need numbers, but this model emits symbols, which have no order");
   }
   const Series& series = data.series();
-  const Batch batch = model.batch(data);
+  const SemiMarkovBatch batch = semi_markov_batch(model, data);
   Random random(options.seed);
   Table<double> residuals(series.rows(), modelled_columns(model), missing);
   std::vector<double> row(series.columns());

@@ -73,6 +73,46 @@ Hmm::Hmm(std::vector<double> initial, Table<double> transition, Emission emissio
   parts_ = std::make_shared<const detail::HmmParts>(std::move(model));
 }
 
+Hmm Hmm::with_durations(Durations durations) const {
+  if (has_covariates()) {
+    throw InvalidInput("a model cannot have both durations and transition covariates");
+  }
+  std::vector<bool> absorbing;
+  for (std::size_t state = 0; state < states(); ++state) {
+    const auto row = transition().row(state);
+    absorbing.push_back(row[state] > 0);
+    if (absorbing.back() && std::ranges::count(row, 0) + 1 < std::ssize(row)) {
+      throw InvalidInput(
+          "the transition from {} to itself is {}; as the durations say how long a state lasts, it "
+          "must be 0, or 1 for a state that never ends",
+          detail::in_quotes(state_names()[state]), row[state]);
+    }
+  }
+  std::vector<std::string> warnings = parts_->warnings;
+  detail::check_durations(durations, state_names(), warnings);
+  Stages stages(durations, std::move(absorbing));
+  Hmm model = *this;
+  model.timing_ = std::make_shared<const Timing>(
+      Timing{std::move(durations), std::move(stages), std::move(warnings)});
+  return model;
+}
+
+Hmm Hmm::without_durations() const {
+  Hmm model = *this;
+  model.timing_ = nullptr;
+  return model;
+}
+
+const Durations& Hmm::durations() const {
+  if (!has_durations()) throw InvalidInput("the model has no durations");
+  return timing_->durations;
+}
+
+const Stages& Hmm::stages() const {
+  static const Stages trivial;
+  return has_durations() ? timing_->stages : trivial;
+}
+
 Table<double> Hmm::transition_into(std::span<const double> row) const {
   Table<double> result = transition();
   if (!has_covariates()) return result;
@@ -103,6 +143,15 @@ void Hmm::check(const Series& series, std::span<const std::size_t> lengths) cons
                        columns());
   }
   if (const auto fault = find_fault(series)) detail::refuse(*fault, series, lengths);
+}
+
+HmmChain Hmm::unchecked_chain(Series series) const {
+  if (has_durations()) {
+    throw InvalidInput(
+        "the model has durations, so it needs semi_markov_chain, semi_markov_batch or "
+        "SemiMarkovFeed");
+  }
+  return {parts_, std::move(series)};
 }
 
 HmmChain Hmm::chain(Series series) const {

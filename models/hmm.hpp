@@ -9,6 +9,7 @@
 #include <trellis/models/emission.hpp>
 #include <trellis/models/hmm_chain.hpp>
 #include <trellis/models/series.hpp>
+#include <trellis/models/stages.hpp>
 #include <trellis/table.hpp>
 #include <utility>
 #include <vector>
@@ -19,6 +20,7 @@ namespace trellis {
 /// `viterbi(model.chain(series))`. It is immutable and cheap to copy.
 ///
 /// A row of its data is the emission's columns and then the transition covariates, if any.
+/// With durations it is a hidden semi-Markov model, whose chain is in semi_markov.hpp.
 class Hmm {
  public:
   /// States are named "0", "1", .. by default. A row of probabilities within 1e-9 of summing to 1
@@ -36,8 +38,22 @@ class Hmm {
   const TransitionCovariates& covariates() const { return parts_->covariates; }
   bool has_covariates() const { return !covariates().centre.empty(); }
 
+  /// The model whose states last for these durations, and whose transitions say which state comes
+  /// next. Throws InvalidInput on covariates, and unless each transition from a state to itself is
+  /// 0, or 1 for a state that never ends.
+  Hmm with_durations(Durations durations) const;
+  /// The model that takes the same transitions at every step.
+  Hmm without_durations() const;
+  bool has_durations() const { return timing_ != nullptr; }
+  /// Throws InvalidInput if there are none.
+  const Durations& durations() const;
+  /// Trivial if there are no durations.
+  const Stages& stages() const;
+
   /// What was repaired in the parameters, for the caller to show.
-  const std::vector<std::string>& warnings() const { return parts_->warnings; }
+  const std::vector<std::string>& warnings() const {
+    return has_durations() ? timing_->warnings : parts_->warnings;
+  }
 
   /// The transitions into a step with this row of data.
   Table<double> transition_into(std::span<const double> row) const;
@@ -46,18 +62,26 @@ class Hmm {
   std::optional<Fault> find_fault(const Series& series) const;
 
   /// The chain whose paths are the state sequences, scored jointly with the data. It may outlive
-  /// the model. Throws InvalidInput on empty data, wrong columns or an illegal observation.
+  /// the model. Throws InvalidInput on empty data, wrong columns, an illegal observation, or if
+  /// the model has durations.
   HmmChain chain(Series series) const;
   Batch<HmmChain> batch(const Sequences& sequences) const;
   Batch<HmmChain> batch(Series series, std::vector<std::size_t> lengths) const;
 
   /// For data that has already been checked against a model of the same shape.
-  HmmChain unchecked_chain(Series series) const { return {parts_, std::move(series)}; }
+  HmmChain unchecked_chain(Series series) const;
 
  private:
+  struct Timing {
+    Durations durations;
+    Stages stages;
+    std::vector<std::string> warnings;
+  };
+
   void check(const Series& series, std::span<const std::size_t> lengths) const;
 
   std::shared_ptr<const detail::HmmParts> parts_;
+  std::shared_ptr<const Timing> timing_;
 };
 
 namespace detail {

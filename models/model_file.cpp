@@ -53,6 +53,17 @@ std::string read(const Node& node, Tag<std::string>) {
   return node.json.get<std::string>();
 }
 
+std::size_t read(const Node& node, Tag<std::size_t>) {
+  node.expect(detail::is_whole_up_to(read(node, Tag<double>{}), 0x1p53), "a whole number");
+  return static_cast<std::size_t>(node.json.get<double>());
+}
+
+DurationFamily read(const Node& node, Tag<DurationFamily>) {
+  const auto* const name = std::ranges::find(duration_family_names, read(node, Tag<std::string>{}));
+  node.expect(name != duration_family_names.end(), R"("table", "poisson" or "negative_binomial")");
+  return static_cast<DurationFamily>(name - duration_family_names.begin());
+}
+
 Covariance read(const Node& node, Tag<Covariance>) {
   const auto* const name = std::ranges::find(structure_names, read(node, Tag<std::string>{}));
   node.expect(name != structure_names.end(), R"("full", "diagonal" or "tied")");
@@ -62,6 +73,7 @@ Covariance read(const Node& node, Tag<Covariance>) {
 Table<double> read(const Node& node, Tag<Table<double>>);
 Emission read(const Node& node, Tag<Emission>);
 TransitionCovariates read(const Node& node, Tag<TransitionCovariates>);
+Durations read(const Node& node, Tag<Durations>);
 
 template <class T>
 std::optional<T> read(const Node& node, Tag<std::optional<T>>) {
@@ -80,7 +92,7 @@ std::vector<T> read(const Node& node, Tag<std::vector<T>>) {
 
 /// Whether a key of this type may be left out, and then takes its default.
 template <class T>
-constexpr bool is_optional = std::same_as<T, std::optional<std::string>> ||
+constexpr bool is_optional = requires(T value) { value.has_value(); } ||
                              std::same_as<T, Covariance> || std::same_as<T, TransitionCovariates>;
 
 /// An object, all of whose keys must be asked for.
@@ -153,6 +165,17 @@ TransitionCovariates read(const Node& node, Tag<TransitionCovariates>) {
   return covariates;
 }
 
+Durations read(const Node& node, Tag<Durations>) {
+  Fields fields(node);
+  Durations durations{fields.get<DurationFamily>("family"),
+                      fields.get<std::optional<std::size_t>>("minimum").value_or(1),
+                      fields.get<std::size_t>("maximum")};
+  for_each_duration_parameter(
+      durations, [&]<class T>(const char* key, T& value) { value = fields.get<T>(key); });
+  fields.refuse_others();
+  return durations;
+}
+
 Json parse_json(std::string_view text) {
   std::vector<std::set<std::string>> open_objects;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& value) {
@@ -192,6 +215,7 @@ std::string write(Covariance structure, const std::string& indent) {
 
 std::string write(const Table<double>& table, const std::string& indent);
 std::string write(const Emission& emission, const std::string& indent);
+std::string write(const Durations& durations, const std::string& indent);
 
 std::string block(char open, const std::vector<std::string>& lines, char close,
                   const std::string& indent) {
@@ -238,6 +262,16 @@ std::string write(const Emission& emission, const std::string& indent) {
   return block('{', lines, '}', indent);
 }
 
+std::string write(const Durations& durations, const std::string& indent) {
+  std::vector<std::string> lines{field("family", duration_family_name(durations.family), indent),
+                                 fmt::format("\"minimum\": {}", durations.minimum),
+                                 fmt::format("\"maximum\": {}", durations.maximum)};
+  for_each_duration_parameter(durations, [&](const char* key, const auto& value) {
+    lines.push_back(field(key, value, indent));
+  });
+  return block('{', lines, '}', indent);
+}
+
 }  // namespace
 
 Hmm parse_model(std::string_view text) {
@@ -256,10 +290,12 @@ Hmm parse_model(std::string_view text) {
   auto initial = fields.get<std::vector<double>>("initial");
   auto transition = fields.get<Table<double>>("transition");
   auto covariates = fields.get<TransitionCovariates>("transition_covariates");
+  auto durations = fields.get<std::optional<Durations>>("durations");
   auto emission = fields.get<Emission>("emission");
   fields.refuse_others();
-  return {std::move(initial), std::move(transition), std::move(emission), std::move(states),
-          std::move(covariates)};
+  const Hmm model(std::move(initial), std::move(transition), std::move(emission), std::move(states),
+                  std::move(covariates));
+  return durations ? model.with_durations(std::move(*durations)) : model;
 }
 
 std::string format_model(const Hmm& model) {
@@ -273,6 +309,7 @@ std::string format_model(const Hmm& model) {
         "\"transition_covariates\": " +
         block('{', {field("centre", centre, "  "), field("slopes", slopes, "  ")}, '}', "  "));
   }
+  if (model.has_durations()) lines.push_back(field("durations", model.durations(), ""));
   lines.push_back(field("emission", model.emission(), ""));
   return block('{', lines, '}', "") + "\n";
 }

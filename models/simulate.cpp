@@ -1,7 +1,21 @@
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <trellis/models/simulate.hpp>
 
 namespace trellis {
+namespace {
+
+/// How long a state lasts once it is entered: without durations, until the next step.
+std::size_t draw_duration(const Stages& stages, std::size_t state, Random& random) {
+  if (stages.trivial() || stages.absorbing(state)) return 1;
+  const std::vector<double>& log_survival = stages.durations(state).log_survival;
+  const auto beyond =
+      std::ranges::lower_bound(log_survival, std::log(draw_uniform(random)), std::greater{});
+  return beyond - log_survival.begin() - 1;
+}
+
+}  // namespace
 
 Table<double> detail::unobserved_rows(const Hmm& model, std::size_t steps,
                                       const Series& covariates) {
@@ -30,11 +44,15 @@ Simulation simulate(const Hmm& model, std::size_t steps, Random& random, const S
   Simulation result{{}, detail::unobserved_rows(model, steps, covariates)};
   result.states.reserve(steps);
   Table<double> transition = model.transition();
+  std::size_t state = 0;
+  std::size_t next_move = 0;
   for (std::size_t step = 0; step < steps; ++step) {
     const std::span<double> row = result.observations.row(step);
     if (model.has_covariates()) transition = model.transition_into(row);
-    const std::size_t state = step == 0 ? draw_index(random, model.initial())
-                                        : draw_index(random, transition.row(result.states.back()));
+    if (step == next_move) {
+      state = draw_index(random, step == 0 ? std::span(model.initial()) : transition.row(state));
+      next_move += draw_duration(model.stages(), state, random);
+    }
     model.emission().sample(state, random, row);
     result.states.push_back(static_cast<State>(state));
   }

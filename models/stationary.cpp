@@ -12,6 +12,11 @@ struct Reduction {
 
   explicit Reduction(const Hmm& model)
       : moves(model.transition()), mass(model.initial()), exit(model.states()) {
+    // Only the mean of a duration matters in the long run. The moves to itself are never read.
+    for (std::size_t from = 0; from < mass.size() && model.has_durations(); ++from) {
+      const double duration = model.stages().durations(from).mean();
+      for (double& move : moves.row(from)) move /= duration;
+    }
     for (std::size_t state = mass.size(); state-- > 0;) take_out(state);
   }
 

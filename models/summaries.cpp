@@ -80,6 +80,18 @@ StateParameters chain_parameters(const Hmm& model) {
   return collector.result();
 }
 
+StateParameters duration_parameters(const Hmm& model) {
+  std::vector<double> means(model.states(), infinity<double>);
+  Collector collector(model.states());
+  const std::vector<double>& size = model.durations().size;
+  for (std::size_t state = 0; state < means.size(); ++state) {
+    if (!model.stages().absorbing(state)) means[state] = model.stages().durations(state).mean();
+  }
+  collector.add("mean_duration", means);
+  collector.add("size", size);
+  return collector.result();
+}
+
 StateParameters emission_parameters(const Hmm& model) {
   Collector collector(model.states());
   collector.add_emission("", model.emission());

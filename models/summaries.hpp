@@ -16,6 +16,9 @@ struct StateParameters {
 /// The initial probability, the transitions out, and their slopes on any covariates.
 StateParameters chain_parameters(const Hmm& model);
 
+/// Of a model with durations: their mean within the bounds, and a negative binomial's size.
+StateParameters duration_parameters(const Hmm& model);
+
 /// Those of a built-in family that differ by state, under the model file's keys.
 StateParameters emission_parameters(const Hmm& model);
 

@@ -41,9 +41,21 @@ namespace detail {
 template <Semiring S>
 inline constexpr auto plain = [](const TotalOptions&) { return S{}; };
 
-inline AnyFeature counted(const TotalOptions& options) {
-  return options.state ? AnyFeature(Visits{*options.state}) : AnyFeature(Switches{});
-}
+/// The visits or the switches that the options ask for.
+struct Counted {
+  static constexpr bool time_invariant = true;
+  TotalOptions options;
+
+  double operator()(Site site) const {
+    if (options.nodes_per_state > 1) {
+      site.from /= options.nodes_per_state;
+      site.to /= options.nodes_per_state;
+    }
+    return options.state ? Visits{*options.state}(site) : Switches{}(site);
+  }
+};
+
+inline AnyFeature counted(const TotalOptions& options) { return Counted{options}; }
 
 inline constexpr auto as_it_is = [](const auto& /*semiring*/, auto value) { return value; };
 

@@ -38,6 +38,8 @@ struct TotalOptions {
   std::optional<std::size_t> state = std::nullopt;
   /// Where `polynomial` stops, from 1 to `most_degree`: that entry stands for this count or more.
   std::size_t degree = 1000;
+  /// So many consecutive states of the chain count as one, for `state` and for switches.
+  std::size_t nodes_per_state = 1;
 };
 
 /// A total as it is reported. A string is an exact count, or a decimal number that no double holds.

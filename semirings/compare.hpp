@@ -80,7 +80,7 @@ class Comparer {
     correct_.resize(result_.decoders.size());
   }
 
-  template <Chain C>
+  template <ChainShaped C>
   void add(const C& chain, std::span<const State> truth) {
     for (Decoding& decoder : result_.decoders) decoder.paths.emplace_back();
     if (result_.impossible_at.emplace_back(impossible_at<isa>(chain))) return;
@@ -118,7 +118,7 @@ class Comparer {
   }
 
  private:
-  template <Chain C>
+  template <ChainShaped C>
   std::vector<State> decode(const C& chain, std::size_t index) const {
     if (index == 0) return viterbi<isa>(chain).states;
     if (index == 1) return posterior_decoding<isa>(chain);
@@ -150,7 +150,7 @@ class Comparer {
   std::size_t known_ = 0;
 };
 
-template <Chain C>
+template <ChainShaped C>
 void check_truth(const C& chain, std::span<const State> truth) {
   if (truth.size() != chain.length()) {
     throw InvalidInput("there are {} true states, but the data has {} steps", truth.size(),
@@ -168,12 +168,13 @@ void check_truth(const C& chain, std::span<const State> truth) {
 
 /// Runs the decoders side by side on a chain or a batch. Throws InvalidInput if the true states do
 /// not fit it, or for a hybrid weight outside 0 to 1.
-template <Isa isa = fastest_isa, ChainOrBatch Input>
+template <Isa isa = fastest_isa, class Input>
+  requires ChainOrBatch<Input> || ChainShaped<Input>
 Comparison compare_decoders(const Input& input, const CompareOptions& options = {}) {
   const auto truth = options.truth;
   if (!truth.empty()) detail::check_truth(chain_of(input), truth);
   detail::Comparer<isa> comparer(options.hybrid_weights);
-  if constexpr (Chain<Input>) {
+  if constexpr (!requires { input.sequences(); }) {
     comparer.add(input, truth);
   } else {
     for (std::size_t index = 0; index < input.size(); ++index) {

@@ -84,14 +84,21 @@ Table<double> log_state_posteriors(const C& chain) {
   return table;
 }
 
+/// The feasible path that maximises the sum of its `gains`, step by state, plus `weight` times its
+/// own score. The largest gain of each step must be that of a state on a feasible path.
+template <Isa isa = fastest_isa, Chain C>
+std::vector<State> rescored_path(const C& chain, Table<double> gains, double weight) {
+  return viterbi<isa>(detail::Rescored<C>(chain, std::move(gains), weight)).states;
+}
+
 /// The feasible path with the most correct states in expectation. It is `posterior_decoding`
 /// whenever that is feasible. Throws ImpossibleSequence.
-template <Isa isa = fastest_isa, Chain C>
+template <Isa isa = fastest_isa, ChainShaped C>
 std::vector<State> feasible_decoding(const C& chain) {
   const auto probabilities = posterior<isa>(chain);
   Table<double> gains(probabilities.rows(), probabilities.columns());
   std::ranges::copy(probabilities.entries(), gains.entries().begin());
-  return viterbi<isa>(detail::Rescored<C>(chain, std::move(gains), 0)).states;
+  return rescored_path<isa>(chain, std::move(gains), 0);
 }
 
 /// The feasible path that maximises
@@ -100,7 +107,7 @@ std::vector<State> feasible_decoding(const C& chain) {
 ///
 /// Weight 1 gives the Viterbi path, and weight 0 gives `posterior_decoding` whenever that is
 /// feasible. Throws ImpossibleSequence, and InvalidInput for a weight outside 0 to 1.
-template <Isa isa = fastest_isa, Chain C>
+template <Isa isa = fastest_isa, ChainShaped C>
 std::vector<State> hybrid_decoding(const C& chain, double weight) {
   if (std::isnan(weight) || weight < 0 || weight > 1) {
     throw InvalidInput("the hybrid decoder's weight is {}; it must be between 0 and 1", weight);
@@ -112,7 +119,7 @@ std::vector<State> hybrid_decoding(const C& chain, double weight) {
   }
   Table<double> gains = log_state_posteriors<isa>(chain);
   for (double& gain : gains.entries()) gain *= 1 - weight;
-  return viterbi<isa>(detail::Rescored<C>(chain, std::move(gains), weight)).states;
+  return rescored_path<isa>(chain, std::move(gains), weight);
 }
 
 }  // namespace trellis

@@ -35,7 +35,7 @@ double log_probability_that(const C& chain, const Evidence& evidence) {
   return detail::log_share<isa>(chain, [&](const auto& all) { return given(all, evidence); });
 }
 
-template <Isa isa = fastest_isa, Chain C, class Condition>
+template <Isa isa = fastest_isa, ChainShaped C, class Condition>
   requires std::same_as<Condition, Automaton> || std::same_as<Condition, Evidence>
 double probability_that(const C& chain, const Condition& condition) {
   return std::exp(log_probability_that<isa>(chain, condition));

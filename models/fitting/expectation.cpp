@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <numeric>
 #include <trellis/adaptor.hpp>
+#include <trellis/models/fitting/duration_update.hpp>
 #include <trellis/models/fitting/expectation.hpp>
+#include <trellis/models/semi_markov.hpp>
 #include <trellis/semirings/queries.hpp>
 #include <trellis/threads.hpp>
 
@@ -37,6 +39,40 @@ class Labelled : public Adaptor<HmmChain> {
   KnownStates known_;
 };
 
+using TrainingBatch = Batch<Segmented<Labelled>>;
+
+DurationCounts no_duration_counts(const Hmm& model) {
+  const Table<double> zeros(model.states(), model.durations().maximum);
+  return {zeros, zeros};
+}
+
+DurationCounts duration_counts(const Hmm& model, const Segmented<Labelled>& chain,
+                               const ExpectedCounts& by_arc) {
+  DurationCounts counts = no_duration_counts(model);
+  for (std::size_t node = 0; node < by_arc.initial.size(); ++node) {
+    detail::count_start(counts, model.stages(), node, by_arc.initial[node]);
+  }
+  detail::for_each_move(chain, by_arc.transitions,
+                        [&](std::size_t from, std::size_t to, double count) {
+                          detail::count_move(counts, model.stages(), from, to, count);
+                        });
+  return counts;
+}
+
+DurationCounts durations_along(const Hmm& model, std::span<const std::size_t> lengths,
+                               std::span<const State> states) {
+  DurationCounts counts = no_duration_counts(model);
+  for (const std::size_t length : lengths) {
+    const std::vector<State> nodes = model.stages().nodes_of(states.first(length));
+    detail::count_start(counts, model.stages(), nodes[0], 1);
+    for (std::size_t step = 1; step < length; ++step) {
+      detail::count_move(counts, model.stages(), nodes[step - 1], nodes[step], 1);
+    }
+    states = states.subspan(length);
+  }
+  return counts;
+}
+
 /// Keeps the covariates of a row with how likely each move into it was from one state.
 void add_moves(WeightedSample& moves, const Hmm& model, std::span<const double> row,
                std::span<const double> weights) {
@@ -48,7 +84,7 @@ void add_moves(WeightedSample& moves, const Hmm& model, std::span<const double> 
   moves.weights.push_back(total);
 }
 
-double checked_sum(const Batch<Labelled>& batch, std::span<const double> log_weights,
+double checked_sum(const TrainingBatch& batch, std::span<const double> log_weights,
                    std::size_t first_sequence) {
   for (std::size_t index = 0; index < batch.size(); ++index) {
     if (log_weights[index] == -infinity<double>) {
@@ -58,17 +94,27 @@ double checked_sum(const Batch<Labelled>& batch, std::span<const double> log_wei
   return std::accumulate(log_weights.begin(), log_weights.end(), 0.0);
 }
 
-Statistics expected(const Hmm& model, const Batch<Labelled>& batch, std::size_t first_sequence) {
-  const Series& series = batch.chain().base().series();
+Statistics expected(const Hmm& model, const TrainingBatch& batch, std::size_t first_sequence) {
+  const Series& series = batch.chain().base().base().series();
+  const Stages& stages = model.stages();
   auto [found, emission] = fold_posteriors(
       batch, Counts::pooled,
       [&](StepRange steps, const Table<double>& rows) {
-        return model.emission().statistics(series.some_rows(steps.first, steps.length()), rows);
+        const Series part = series.some_rows(steps.first, steps.length());
+        if (stages.trivial()) return model.emission().statistics(part, rows);
+        return model.emission().statistics(part, detail::rows_in_states(stages, rows));
       },
-      [](EmissionStatistics& sum, const EmissionStatistics& more) { sum.merge(more); });
+      [](EmissionStatistics& sum, const EmissionStatistics& more) { sum.merge(more); },
+      stages.trivial() ? MoveLayout::square : MoveLayout::by_arc);
   Statistics result{checked_sum(batch, found.log_likelihood, first_sequence),
-                    Table<double>(1, model.states()), std::move(found.counts[0].transitions)};
-  std::ranges::copy(found.counts[0].initial, result.initial.row(0).begin());
+                    Table<double>(1, model.states())};
+  ExpectedCounts& counts = found.counts[0];
+  if (model.has_durations()) {
+    result.durations = duration_counts(model, batch.chain(), counts);
+    counts = detail::counts_in_states(batch.chain(), stages, counts);
+  }
+  std::ranges::copy(counts.initial, result.initial.row(0).begin());
+  result.transitions = std::move(counts.transitions);
   result.emission = std::move(emission);
   if (!model.has_covariates()) return result;
 
@@ -85,7 +131,7 @@ Statistics expected(const Hmm& model, const Batch<Labelled>& batch, std::size_t 
   return result;
 }
 
-Statistics along_best_paths(const Hmm& model, const Batch<Labelled>& batch, const Sequences& data,
+Statistics along_best_paths(const Hmm& model, const TrainingBatch& batch, const Sequences& data,
                             std::size_t first_sequence) {
   std::vector<double> scores;
   std::vector<State> states;
@@ -93,6 +139,7 @@ Statistics along_best_paths(const Hmm& model, const Batch<Labelled>& batch, cons
     scores.push_back(path.log_probability);
     states.insert(states.end(), path.states.begin(), path.states.end());
   }
+  model.stages().to_states(states);
   const double score = checked_sum(batch, scores, first_sequence);
   Statistics result = detail::count_along(model, data, states);
   result.log_likelihood = score;
@@ -121,10 +168,12 @@ void Statistics::merge(const Statistics& other) {
   detail::add_counts(transitions, other.transitions);
   detail::merge_each(moves, other.moves);
   emission.merge(other.emission);
+  detail::add_counts(durations.ended, other.durations.ended);
+  detail::add_counts(durations.outlasted, other.durations.outlasted);
 }
 
 TrainingData::TrainingData(const Hmm& model, const Sequences& data, KnownStates known_states) {
-  const Batch batch = model.batch(data);
+  const Batch batch = model.without_durations().batch(data);
   check_known_states(known_states, model.states(), data);
 
   // Enough steps to repay a task's own statistics, and enough sequences to fill the lanes.
@@ -148,7 +197,8 @@ Statistics TrainingData::statistics(const Hmm& model, Training training) const {
   std::vector<Statistics> parts(tasks_.size());
   detail::in_parallel(tasks_.size(), [&](std::size_t index) {
     const auto& [first_sequence, data, known] = tasks_[index];
-    const Batch batch(Labelled(model.unchecked_chain(data.series()), known), data.lengths());
+    Labelled chain(model.without_durations().unchecked_chain(data.series()), known);
+    const TrainingBatch batch({std::move(chain), model.stages()}, data.lengths());
     parts[index] = training == Training::viterbi
                        ? along_best_paths(model, batch, data, first_sequence)
                        : expected(model, batch, first_sequence);
@@ -183,6 +233,7 @@ Statistics count_along(const Hmm& model, const Sequences& data, std::span<const 
   count_moves(result, data.lengths(), states);
   const Table<double> weights = weights_of(states, model.states());
   result.emission = model.emission().statistics(data.series(), weights);
+  if (model.has_durations()) result.durations = durations_along(model, data.lengths(), states);
   if (!model.has_covariates()) return result;
 
   result.moves.resize(model.states());

@@ -10,6 +10,12 @@
 
 namespace trellis {
 
+/// State by duration from 1: how many segments ended at it, and how many were seen to outlast it.
+struct DurationCounts {
+  Table<double> ended;
+  Table<double> outlasted;
+};
+
 /// All that an update needs to know of some sequences. Those of other sequences merge into it.
 struct Statistics {
   /// Jointly with any known states; in Viterbi training, with the best path.
@@ -20,6 +26,7 @@ struct Statistics {
   /// probability of each state moved to.
   std::vector<WeightedSample> moves;
   EmissionStatistics emission;
+  DurationCounts durations;  ///< Empty unless the model has durations.
 
   void merge(const Statistics& other);
 };

@@ -4,10 +4,11 @@
 #include <limits>
 #include <numeric>
 #include <trellis/models/fit.hpp>
+#include <trellis/models/fitting/duration_update.hpp>
 #include <trellis/models/fitting/maximisation.hpp>
 #include <trellis/models/fitting/starts.hpp>
 #include <trellis/models/parameters.hpp>
-#include <trellis/semirings/queries.hpp>
+#include <trellis/models/semi_markov.hpp>
 #include <trellis/threads.hpp>
 
 namespace trellis {
@@ -188,6 +189,18 @@ Fit best_of(std::vector<Climb> climbs, std::size_t states, const FitOptions& opt
   return fit;
 }
 
+/// Goes on from the best plain fit of a search to one with durations.
+Fit with_fitted_durations(const Fit& plain, const Durations& shape, const Sequences& data,
+                          FitOptions options) {
+  const bool interrupted = plain.stopped == Stop::interrupted;
+  if (interrupted) options.max_updates = 0;
+  Fit found = fit(detail::with_like_durations(plain.model, shape), data, options);
+  if (interrupted) found.stopped = Stop::interrupted;
+  found.starts = plain.starts;
+  found.starts_at_best = plain.starts_at_best;
+  return found;
+}
+
 }  // namespace
 
 std::string_view stop_name(Stop stop) {
@@ -223,6 +236,7 @@ Fit fit_from_starts(const Hmm& undecided, const Search& search, const Sequences&
       throw InvalidInput("freezing {} needs a starting model to take it from", in_quotes(key));
     }
   }
+  if (search.durations) check_options(options, with_like_durations(undecided, *search.durations));
   const Problem problem(corpus_of(undecided, data, options), options);
   std::vector<std::optional<Climb>> started(undecided.states() == 1 ? 1 : search.restarts);
   in_parallel(started.size(), [&](std::size_t start) {
@@ -232,7 +246,9 @@ Fit fit_from_starts(const Hmm& undecided, const Search& search, const Sequences&
   std::vector<Climb> climbs;
   climbs.reserve(started.size());
   for (std::optional<Climb>& climb : started) climbs.push_back(std::move(*climb));
-  return best_of(std::move(climbs), undecided.states(), options);
+  Fit best = best_of(std::move(climbs), undecided.states(), options);
+  return search.durations ? with_fitted_durations(best, *search.durations, data, options)
+                          : std::move(best);
 }
 
 std::vector<std::string> collapse_warnings(const Hmm& model, std::span<const std::size_t> states) {
@@ -248,7 +264,7 @@ std::vector<std::string> collapse_warnings(const Hmm& model, std::span<const std
 }
 
 double total_log_likelihood(const Hmm& model, const Sequences& data) {
-  const std::vector<double> each = log_likelihood(model.batch(data));
+  const std::vector<double> each = log_likelihood(semi_markov_batch(model, data));
   return std::accumulate(each.begin(), each.end(), 0.0);
 }
 

@@ -96,8 +96,9 @@ void check(const Hmm& start, const GibbsOptions& options) {
     throw InvalidInput("the Gibbs sampler takes categorical, poisson or gaussian emissions, not {}",
                        name);
   }
-  if (start.has_covariates()) {
-    throw InvalidInput("the Gibbs sampler has no conjugate prior for transition covariates");
+  if (start.has_covariates() || start.has_durations()) {
+    throw InvalidInput("the Gibbs sampler has no conjugate prior for {}",
+                       start.has_durations() ? "durations" : "transition covariates");
   }
   if (options.thinning == 0 || options.burn_in > max_sweeps ||
       options.draws > max_sweeps / options.thinning) {

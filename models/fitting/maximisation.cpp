@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <trellis/models/fitting/duration_update.hpp>
 #include <trellis/models/fitting/logit.hpp>
 #include <trellis/models/fitting/maximisation.hpp>
 #include <trellis/models/parameters.hpp>
@@ -57,11 +58,12 @@ void check_prior(const Prior& prior, std::size_t states) {
   }
 }
 
-void check_frozen(const std::vector<std::string>& frozen, const Emission& emission) {
+void check_frozen(const std::vector<std::string>& frozen, const Hmm& model) {
   if (frozen.empty()) return;
-  std::vector<std::string> keys = fitted_keys(emission);
+  std::vector<std::string> keys = fitted_keys(model.emission());
   if (keys.empty()) return;  // Only a user's family knows its own keys.
   keys.insert(keys.begin(), {"initial", "transition", "emission"});
+  if (model.has_durations()) keys.emplace_back("durations");
   for (const std::string& key : frozen) {
     if (std::ranges::find(keys, key) == keys.end()) {
       throw InvalidInput("{} cannot be frozen; the parameters of this model are {}",
@@ -104,10 +106,14 @@ Hmm updated(const Hmm& model, const Statistics& statistics, const FitOptions& op
     detail::set_proportional(initial, counts.initial.row(0));
     repeat_row(transition, initial);
   }
-  return {std::move(initial), std::move(transition),
-          rules.updates("emission") ? model.emission().fitted(statistics.emission, rules)
-                                    : model.emission(),
-          model.state_names(), std::move(covariates)};
+  Hmm next(std::move(initial), std::move(transition),
+           rules.updates("emission") ? model.emission().fitted(statistics.emission, rules)
+                                     : model.emission(),
+           model.state_names(), std::move(covariates));
+  if (!model.has_durations()) return next;
+  return next.with_durations(rules.updates("durations")
+                                 ? detail::updated_durations(model, statistics.durations)
+                                 : model.durations());
 }
 
 double log_prior(const Hmm& model, const Prior& prior) {
@@ -139,8 +145,9 @@ Hmm with_topology(const Hmm& model, Topology topology) {
       detail::set_proportional(row, row);
     }
   }
-  return {std::move(initial), std::move(transition), model.emission(), model.state_names(),
-          model.covariates()};
+  const Hmm shaped(std::move(initial), std::move(transition), model.emission(), model.state_names(),
+                   model.covariates());
+  return model.has_durations() ? shaped.with_durations(model.durations()) : shaped;
 }
 
 void check_options(const FitOptions& options, const Hmm& model) {
@@ -153,8 +160,13 @@ void check_options(const FitOptions& options, const Hmm& model) {
   if (options.topology == Topology::mixture && model.has_covariates()) {
     throw InvalidInput("the mixture topology has no transitions for covariates to act on");
   }
+  if (model.has_durations() &&
+      (options.topology == Topology::mixture || options.prior.sticky > 0)) {
+    throw InvalidInput("the durations say how long a state lasts, so {} does not apply",
+                       options.prior.sticky > 0 ? "a sticky prior" : "the mixture topology");
+  }
   check_prior(options.prior, model.states());
-  check_frozen(options.frozen, model.emission());
+  check_frozen(options.frozen, model);
 }
 
 }  // namespace trellis

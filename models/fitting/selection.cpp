@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <trellis/models/fitting/duration_update.hpp>
 #include <trellis/models/fitting/maximisation.hpp>
 #include <trellis/models/fitting/starts.hpp>
 #include <trellis/models/parameters.hpp>
@@ -49,6 +50,8 @@ std::size_t free_parameters(const Hmm& model, const FitOptions& options) {
   for (std::size_t from = 0; from < model.states() && rules.updates("transition"); ++from) {
     count += free_in(shaped.transition().row(from)) * (1 + model.covariates().centre.size());
   }
+  if (shaped.has_durations() && rules.updates("durations"))
+    count += detail::free_duration_parameters(shaped);
   return count + initial;
 }
 
@@ -82,7 +85,9 @@ Selection select_states(std::span<const std::size_t> state_counts, const Search&
         held_out = detail::total_log_likelihood(part.model, data) - part.log_likelihood;
       }
     }
-    const std::size_t parameters = free_parameters(undecided, options);
+    const std::size_t parameters = free_parameters(
+        search.durations ? detail::with_like_durations(undecided, *search.durations) : undecided,
+        options);
     const auto penalised = [&, deviance = -2 * whole.log_likelihood](double each) {
       return deviance + (each * static_cast<double>(parameters));
     };

@@ -44,7 +44,9 @@ BOOST_HANA_ADAPT_STRUCT(trellis::Simulation, states, observations);
 BOOST_HANA_ADAPT_STRUCT(trellis::Moments, weight, mean, scatter);
 BOOST_HANA_ADAPT_STRUCT(trellis::WeightedSample, values, weights);
 BOOST_HANA_ADAPT_STRUCT(trellis::EmissionStatistics, moments, samples, counts, parts);
-BOOST_HANA_ADAPT_STRUCT(trellis::Statistics, log_likelihood, initial, transitions, moves, emission);
+BOOST_HANA_ADAPT_STRUCT(trellis::DurationCounts, ended, outlasted);
+BOOST_HANA_ADAPT_STRUCT(trellis::Statistics, log_likelihood, initial, transitions, moves, emission,
+                        durations);
 BOOST_HANA_ADAPT_STRUCT(trellis::ColumnSample, changes, largest, previous, next_kept);
 
 namespace trellis::python {
