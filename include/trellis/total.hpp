@@ -50,8 +50,8 @@ struct TotalJob {
   Result run() const {
     TotalQuery<S> query{semiring, source, Buffer<ValueOf<S>>(source.sequences().size())};
     Schedule<isa, TotalQuery<S>>(query).run();
-    return {std::move_iterator(query.totals.data()),
-            std::move_iterator(query.totals.data() + query.totals.size())};
+    return Result(std::move_iterator(query.totals.data()),
+                  std::move_iterator(query.totals.data() + query.totals.size()));
   }
 };
 

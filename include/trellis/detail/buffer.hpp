@@ -44,7 +44,14 @@ using Buffer = boost::container::vector<T, TableAllocator<T>>;
 template <class T>
 [[gnu::noinline]] void resize_for_overwrite(Buffer<T>& buffer, std::size_t size) {
   if (size > buffer.capacity()) buffer.clear();
+  // GCC warns where Boost copies an unset entry, which is overwritten before it is read.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
   buffer.resize(size, boost::container::default_init);
+#pragma GCC diagnostic pop
 }
 
 /// Makes room for entries that are about to be overwritten. Cheap enough for every step.
