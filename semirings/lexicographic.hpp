@@ -12,13 +12,13 @@ namespace detail {
 template <Semiring S>
 struct FirstSlot {
   using Ring = S;
-  ValueOf<S> first;
+  ValueOf<S> first{};
 };
 
 template <Semiring S>
 struct SecondSlot {
   using Ring = S;
-  ValueOf<S> second;
+  ValueOf<S> second{};
 };
 
 /// `same_value`, with an answer for each lane.

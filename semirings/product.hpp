@@ -146,7 +146,7 @@ struct NamedSlot {
   using For = NamedSlot<label, Other>;
   static constexpr std::string_view name = label.letters;
 
-  ValueOf<S> value;
+  ValueOf<S> value{};
 };
 
 }  // namespace detail
