@@ -59,16 +59,21 @@ class MoveCounter {
   }
 
   /// Adds what has been gathered to `counts(lane, arc)` for each lane and arc, and starts again.
+  /// Lanes are summed `together` at a time, into the count of the first of them.
   template <class Counts>
-  void empty_into(std::size_t lanes, Counts counts) {
+  void empty_into(std::size_t lanes, std::size_t together, Counts counts) {
     if (sums_.empty()) return;
     multiply();
     const auto arcs = matrix_.arcs();
     for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
       const double weight = weight_of(arc);
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        counts(lane, arc) +=
-            weight * L::template get<Real>(sums_.data(), matrix_.pattern().slots[arc], lane);
+      for (std::size_t first = 0; first < lanes; first += together) {
+        double sum = 0;
+#pragma GCC unroll 4
+        for (std::size_t lane = first; lane < first + together; ++lane) {
+          sum += L::template get<Real>(sums_.data(), matrix_.pattern().slots[arc], lane);
+        }
+        counts(first, arc) += weight * sum;
       }
     }
     std::ranges::fill(sums_, N(0));

@@ -72,9 +72,12 @@ struct PosteriorQuery {
     return by_arc() ? moves(0, index) : moves(arc.from, arc.to);
   }
 
-  void reset(Summary& summary) const {
+  /// Pooled counts of a whole group go to its first lane, which saves a table for each sequence.
+  bool shares_moves() const { return request.counts == Counts::pooled; }
+
+  void reset(Summary& summary, std::size_t lane) const {
     summary.folded.reset();
-    if (request.counts == Counts::none) return;
+    if (request.counts == Counts::none || (lane > 0 && shares_moves())) return;
     if (summary.moves.rows() == 0) summary.moves = no_moves();
     std::ranges::fill(summary.moves.entries(), 0);
   }

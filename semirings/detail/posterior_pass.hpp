@@ -33,7 +33,7 @@ class PosteriorPass {
         spare_row_(query.states) {}
 
   bool run(Group group) {
-    for (std::size_t lane = 0; lane < group.size(); ++lane) query_.reset(summaries_[lane]);
+    for (std::size_t lane = 0; lane < group.size(); ++lane) query_.reset(summaries_[lane], lane);
     forward_.unaries()->retain(longest(group));
     // The last move of a piece leads into the margin, but needs no forward message there.
     if (!forward_.run(group, kept_offsets(group), [&](Group part) { return come_back(part); }))
@@ -172,7 +172,8 @@ class PosteriorPass {
   }
 
   [[gnu::noinline]] void empty_counter(Group group) {
-    counter_.empty_into(group.size(), [&](std::size_t lane, std::size_t arc) -> double& {
+    const std::size_t together = query_.shares_moves() ? group.size() : 1;
+    counter_.empty_into(group.size(), together, [&](std::size_t lane, std::size_t arc) -> double& {
       return query_.cell(summaries_[lane].moves, backward_.transitions().arcs()[arc], arc);
     });
   }
@@ -195,7 +196,7 @@ class PosteriorPass {
       normalise<Real>(arc_weights_, arc_shares_);
     }
     const auto pairs = query_.request.pairs;
-    Table<double>& moves = summaries_[lane].moves;
+    Table<double>& moves = summaries_[query_.shares_moves() ? 0 : lane].moves;
     for (std::size_t i = 0; i < arcs.size(); ++i) {
       if (moves.rows() > 0) query_.cell(moves, arcs[i], i) += arc_shares_[i];
       if (!pairs.empty())
