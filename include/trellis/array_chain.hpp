@@ -53,6 +53,13 @@ class ArrayChain {
   std::size_t length() const { return unary_.size() / states_; }
   std::size_t states(std::size_t /*step*/) const { return states_; }
   Real unary(std::size_t step, std::size_t state) const { return unary_[(step * states_) + state]; }
+  void fill_unary(std::span<const std::size_t> steps, UnaryBlock<Real> block) const {
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+      const Real* const row = &unary_[steps[index] * states_];
+#pragma GCC unroll 8
+      for (std::size_t state = 0; state < states_; ++state) block(index, state) = row[state];
+    }
+  }
   Real pairwise(std::size_t step, std::size_t from, std::size_t to) const {
     return pairwise_[(step * stride_) + (from * states_) + to];
   }
