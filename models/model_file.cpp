@@ -3,60 +3,23 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <fstream>
-#include <nlohmann/json.hpp>
-#include <set>
-#include <sstream>
-#include <system_error>
 #include <trellis/models/family_choice.hpp>
 #include <trellis/models/family_list.hpp>
+#include <trellis/models/json_file.hpp>
 #include <trellis/models/model_file.hpp>
 #include <trellis/models/replace_file.hpp>
 
 namespace trellis {
-namespace {
+namespace detail::json_file {
 
-using Json = nlohmann::json;
-using detail::in_quotes;
+template <>
+constexpr bool is_optional<Covariance> = true;
+template <>
+constexpr bool is_optional<TransitionCovariates> = true;
 
 constexpr std::string_view format_name = "trellis-hmm";
 constexpr int format_version = 1;
-constexpr int max_depth = 32;
 constexpr std::array<std::string_view, 3> structure_names{"full", "diagonal", "tied"};
-
-template <class T>
-using Tag = std::type_identity<T>;
-
-/// A value in a model file and the path to it, for messages.
-struct Node {
-  const Json& json;
-  std::string place;
-
-  void expect(bool holds, std::string_view wanted) const {
-    if (!holds) throw InvalidInput("{} is {}; it must be {}", place, found(), wanted);
-  }
-
-  std::string found() const {
-    if (json.is_structured()) return json.is_array() ? "a list" : "an object";
-    return json.is_string() ? in_quotes(json.get<std::string>()) : json.dump();
-  }
-};
-
-double read(const Node& node, Tag<double>) {
-  node.expect(node.json.is_number(), "a number");
-  return node.json.get<double>();
-}
-
-std::string read(const Node& node, Tag<std::string>) {
-  node.expect(node.json.is_string(), "text in quotes");
-  return node.json.get<std::string>();
-}
-
-std::size_t read(const Node& node, Tag<std::size_t>) {
-  node.expect(detail::is_whole_up_to(read(node, Tag<double>{}), 0x1p53), "a whole number");
-  return static_cast<std::size_t>(node.json.get<double>());
-}
 
 DurationFamily read(const Node& node, Tag<DurationFamily>) {
   const auto* const name = std::ranges::find(duration_family_names, read(node, Tag<std::string>{}));
@@ -70,79 +33,9 @@ Covariance read(const Node& node, Tag<Covariance>) {
   return static_cast<Covariance>(name - structure_names.begin());
 }
 
-Table<double> read(const Node& node, Tag<Table<double>>);
 Emission read(const Node& node, Tag<Emission>);
 TransitionCovariates read(const Node& node, Tag<TransitionCovariates>);
 Durations read(const Node& node, Tag<Durations>);
-
-template <class T>
-std::optional<T> read(const Node& node, Tag<std::optional<T>>) {
-  return read(node, Tag<T>{});
-}
-
-template <class T>
-std::vector<T> read(const Node& node, Tag<std::vector<T>>) {
-  node.expect(node.json.is_array(), "a list");
-  std::vector<T> values;
-  for (const Json& entry : node.json) {
-    values.push_back(read({entry, fmt::format("{}[{}]", node.place, values.size())}, Tag<T>{}));
-  }
-  return values;
-}
-
-/// Whether a key of this type may be left out, and then takes its default.
-template <class T>
-constexpr bool is_optional = requires(T value) { value.has_value(); } ||
-                             std::same_as<T, Covariance> || std::same_as<T, TransitionCovariates>;
-
-/// An object, all of whose keys must be asked for.
-class Fields {
- public:
-  explicit Fields(const Node& node) : node_(node) {
-    node.expect(node.json.is_object(), "an object");
-  }
-
-  template <class T>
-  T get(const std::string& key, Tag<T> type = {}) {
-    asked_.push_back(key);
-    const auto entry = node_.json.find(key);
-    if (entry != node_.json.end()) {
-      return read({*entry, node_.place == top ? key : node_.place + "." + key}, type);
-    }
-    if constexpr (is_optional<T>) return T{};
-    throw InvalidInput("{} has no key \"{}\"", node_.place, key);
-  }
-
-  void refuse_others() const {
-    for (const auto& entry : node_.json.items()) {
-      if (std::ranges::find(asked_, entry.key()) == asked_.end()) {
-        throw InvalidInput("{} has an unknown key {}; its keys are {}", node_.place,
-                           in_quotes(entry.key()), fmt::join(asked_, ", "));
-      }
-    }
-  }
-
-  static constexpr const char* top = "the model";
-
- private:
-  Node node_;
-  std::vector<std::string> asked_;
-};
-
-Table<double> read(const Node& node, Tag<Table<double>>) {
-  const auto rows = read(node, Tag<std::vector<std::vector<double>>>{});
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (rows[row].size() != rows[0].size()) {
-      throw InvalidInput("{0}[{1}] has {2} entries, but {0}[0] has {3}", node.place, row,
-                         rows[row].size(), rows[0].size());
-    }
-  }
-  Table<double> table(rows.size(), rows.empty() ? 0 : rows[0].size());
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    std::ranges::copy(rows[row], table.row(row).begin());
-  }
-  return table;
-}
 
 Emission read(const Node& node, Tag<Emission>) {
   Fields fields(node);
@@ -176,38 +69,10 @@ Durations read(const Node& node, Tag<Durations>) {
   return durations;
 }
 
-Json parse_json(std::string_view text) {
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > max_depth) throw InvalidInput("the JSON is nested more than {} deep", max_depth);
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key) {
-      const auto key = value.get<std::string>();
-      if (!open_objects.back().insert(key).second) {
-        throw InvalidInput("the key {} appears twice in one object", in_quotes(key));
-      }
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, watch);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw InvalidInput("it is not JSON in UTF-8: {}", message.substr(message.find("] ") + 2));
-  }
-}
-
 /// Text is written with one row of numbers to a line. `indent` is that of the line it starts on.
 std::string write(double number, const std::string& /*indent*/) { return Json(number).dump(); }
 
-std::string write(std::string_view text, const std::string& /*indent*/) {
-  try {
-    return Json(text).dump();
-  } catch (const Json::exception&) {
-    throw InvalidInput("the name {} is not UTF-8, as a model file needs", in_quotes(text));
-  }
-}
+std::string write(std::string_view text, const std::string& /*indent*/) { return quote(text); }
 
 std::string write(Covariance structure, const std::string& indent) {
   return write(structure_names.at(static_cast<std::size_t>(structure)), indent);
@@ -272,19 +137,14 @@ std::string write(const Durations& durations, const std::string& indent) {
   return block('{', lines, '}', indent);
 }
 
-}  // namespace
+}  // namespace detail::json_file
+
+using namespace detail::json_file;
 
 Hmm parse_model(std::string_view text) {
   const Json json = parse_json(text);
   Fields fields({json, Fields::top});
-  if (const auto format = fields.get<std::string>("format"); format != format_name) {
-    throw InvalidInput("format is {}; it must be \"{}\"", in_quotes(format), format_name);
-  }
-  if (const auto version = fields.get<double>("version"); version != format_version) {
-    throw InvalidInput("version is {}, but this Trellis reads version {}{}", version,
-                       format_version,
-                       version > format_version ? "; the file needs a newer one" : "");
-  }
+  check_format(fields, format_name, format_version);
   auto states = fields.get<std::vector<std::string>>("states");
   detail::check_state_count(states.size());
   auto initial = fields.get<std::vector<double>>("initial");
@@ -314,18 +174,7 @@ std::string format_model(const Hmm& model) {
   return block('{', lines, '}', "") + "\n";
 }
 
-Hmm load_model(const std::filesystem::path& path) {
-  try {
-    if (std::filesystem::is_directory(path)) throw InvalidInput("it is a folder, not a model file");
-    const std::ifstream file(path, std::ios::binary);
-    if (!file) throw InvalidInput("{}", std::generic_category().message(errno));
-    std::ostringstream text;
-    text << file.rdbuf();
-    return parse_model(text.view());
-  } catch (const InvalidInput& error) {
-    throw InvalidInput("{}: {}", path.string(), error.what());
-  }
-}
+Hmm load_model(const std::filesystem::path& path) { return load_file(path, parse_model); }
 
 void save_model(const Hmm& model, const std::filesystem::path& path) {
   replace_file(path, format_model(model));
