@@ -3,7 +3,8 @@ file(GLOB vector_sources CONFIGURE_DEPENDS dispatch/*.cpp)
 list(REMOVE_ITEM sources ${vector_sources})
 
 add_library(trellis_objects OBJECT ${sources})
-target_include_directories(trellis_objects SYSTEM PRIVATE ${TRELLIS_CSV_INCLUDE_DIR})
+target_include_directories(trellis_objects SYSTEM PRIVATE
+  ${TRELLIS_CSV_INCLUDE_DIR} ${TRELLIS_LBFGS_INCLUDE_DIR})
 target_link_libraries(trellis_objects PRIVATE
   trellis_internal Eigen3::Eigen nlohmann_json::nlohmann_json TBB::tbb)
 set(objects $<TARGET_OBJECTS:trellis_objects>)
@@ -30,7 +31,8 @@ endforeach()
 
 # The whole library as objects, for a program that should stand alone.
 add_library(trellis_embedded INTERFACE)
-target_link_libraries(trellis_embedded INTERFACE trellis_internal TBB::tbb ${TRELLIS_CSV_LIBRARY})
+target_link_libraries(trellis_embedded INTERFACE
+  trellis_internal TBB::tbb ${TRELLIS_CSV_LIBRARY} ${TRELLIS_LBFGS_LIBRARY})
 target_sources(trellis_embedded INTERFACE ${objects})
 
 add_library(trellis_models SHARED)

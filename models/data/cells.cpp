@@ -54,7 +54,7 @@ void check_utf8(std::string_view text, std::string_view source, std::size_t firs
     const auto start = at;
     const utf::code_point point = utf::utf_traits<char>::decode(at, text.end());
     if (point == utf::illegal || point == utf::incomplete || point == 0) {
-      throw InvalidInput("{}, line {}: this is not UTF-8 text; save the file as CSV in UTF-8",
+      throw InvalidInput("{}, line {}: this is not UTF-8 text; save the file as text in UTF-8",
                          source, first_line + std::count(text.begin(), start, '\n'));
     }
   }

@@ -10,6 +10,7 @@
 namespace trellis::detail {
 
 inline constexpr std::size_t most_text_bytes = 4'000'000'000;
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// How messages name a file; "-" is standard input.
 std::string source_name(const std::filesystem::path& path);

@@ -12,7 +12,6 @@ TextTable::TextTable(std::string text, std::string source, const ColumnTypes& ty
                      const DataOptions& options)
     : source_(std::move(source)) {
   check_utf8(text, source_);
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   const std::size_t skip = options.skip.value_or(0);
   text.erase(0, text.size() - after_lines(text, skip).size());
