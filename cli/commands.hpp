@@ -17,5 +17,7 @@ std::unique_ptr<Command> gibbs_command();
 std::unique_ptr<Command> simulate_command();
 std::unique_ptr<Command> forecast_command();
 std::unique_ptr<Command> residuals_command();
+std::unique_ptr<Command> crf_train_command();
+std::unique_ptr<Command> crf_tag_command();
 
 }  // namespace trellis::cli

@@ -3,6 +3,7 @@
 #include <trellis/isa.hpp>
 #include <trellis/models/model_file.hpp>
 #include <trellis/semirings/queries.hpp>
+#include <trellis/threads.hpp>
 
 #include "limits.hpp"
 #include "output.hpp"
@@ -24,6 +25,11 @@ void declare_seed(Arguments& arguments, std::uint64_t& seed) {
 
 void declare_json(Arguments& arguments, bool& json) {
   arguments.flag("--json", "Print everything as one JSON object", json);
+}
+
+void declare_threads(Arguments& arguments) {
+  arguments.option({"--threads", "N", "The most threads to use (default one for each core)"},
+                   [](const std::string& text) { set_threads(parse_whole(text, {1, 4096})); });
 }
 
 void declare_table(Arguments& arguments, std::string& path, std::string_view content) {

@@ -14,6 +14,7 @@ void declare_model(Arguments& arguments, std::string& path);
 void declare_data(Arguments& arguments, std::string& path);
 void declare_seed(Arguments& arguments, std::uint64_t& seed);
 void declare_json(Arguments& arguments, bool& json);
+void declare_threads(Arguments& arguments);
 /// `--table FILE`, which writes `content`.
 void declare_table(Arguments& arguments, std::string& path, std::string_view content);
 /// `--format NAME`, and `--json` for short.

@@ -9,7 +9,6 @@
 #include <filesystem>
 #include <system_error>
 #include <trellis/models/family_choice.hpp>
-#include <trellis/threads.hpp>
 
 #include "input.hpp"
 #include "limits.hpp"
@@ -98,8 +97,7 @@ void Learning::declare_updates(Arguments& arguments) {
                   options.frozen);
   arguments.real({"--floor", "X", "The least spread, as a share of the data's typical change"},
                  options.floor, {0});
-  arguments.option({"--threads", "N", "The most threads to use (default one for each core)"},
-                   [](const std::string& text) { set_threads(parse_whole(text, {1, 4096})); });
+  declare_threads(arguments);
 }
 
 void Learning::declare_prior(Arguments& arguments) {

@@ -16,7 +16,8 @@ void run(int argc, char** argv) {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make :
        {infer_command, total_command, compare_command, sample_command, stream_command, fit_command,
-        select_command, gibbs_command, simulate_command, forecast_command, residuals_command}) {
+        select_command, gibbs_command, simulate_command, forecast_command, residuals_command,
+        crf_train_command, crf_tag_command}) {
     commands.push_back(make());
   }
   if (Command* command = parse_command_line(argc, argv, commands)) command->run();

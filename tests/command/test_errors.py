@@ -10,7 +10,7 @@ from harness import CASES, CASINO, NILE, CommandTest, files
 class Usage(CommandTest):
     def test_every_command_has_help_with_examples(self):
         listing = self.text("--help").split("Commands:\n")[1].split("\n\n")[0]
-        names = re.findall(r"^  (\w+)", listing, re.MULTILINE)
+        names = re.findall(r"^  ([\w-]+)", listing, re.MULTILINE)
         self.assertIn("infer", names)
         for name in names:
             self.assertRegex(self.text(name, "--help"), rf"Examples:\n  .*trellis {name} ")
