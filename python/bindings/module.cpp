@@ -274,5 +274,6 @@ NB_MODULE(_core, module) {
   bind_queries(module, suppliers);
   bind_semirings(module, suppliers);
   bind_hmm(module);
+  bind_crf(module);
   bind_padded(module);
 }

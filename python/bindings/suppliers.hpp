@@ -132,6 +132,7 @@ void bind_chains(nb::module_& module, Suppliers& suppliers);
 void bind_queries(nb::module_& module, Suppliers& suppliers);
 void bind_semirings(nb::module_& module, Suppliers& suppliers);
 void bind_hmm(nb::module_& module);
+void bind_crf(nb::module_& module);
 void bind_padded(nb::module_& module);
 
 }  // namespace trellis::python

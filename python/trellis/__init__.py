@@ -9,6 +9,7 @@ from types import ModuleType
 from trellis import semirings
 from trellis._core import Chain, Model, __version__, instruction_set, set_threads
 from trellis._progress import Progress
+from trellis.crf import CRF, Labelling
 from trellis.families import (
     Beta,
     Binomial,
@@ -46,6 +47,7 @@ from trellis.results import (
 __all__ = [
     "Beta",
     "Binomial",
+    "CRF",
     "Candidate",
     "Categorical",
     "Chain",
@@ -64,6 +66,7 @@ __all__ = [
     "ImpossibleSequence",
     "Independent",
     "InvalidInput",
+    "Labelling",
     "LogNormal",
     "Logistic",
     "Model",

@@ -64,3 +64,23 @@ def sweep_report(progress: bool) -> Iterator[Callable[[int, int], bool] | None]:
             return True
 
         yield show
+
+
+@contextmanager
+def loss_report(
+    progress: bool | Callable[[int, float], bool | None],
+) -> Iterator[Callable[[int, float], bool] | None]:
+    """What a CRF's training calls with the iterations made and the loss."""
+    if callable(progress):
+        yield lambda made, loss: (answer := progress(made, loss)) is None or bool(answer)
+    elif not progress:
+        yield None
+    else:
+        with _bar(unit=" iterations") as bar:
+
+            def show(_made: int, loss: float) -> bool:
+                bar.set_postfix_str(f"loss {loss:.4f}", refresh=False)
+                bar.update()
+                return True
+
+            yield show
