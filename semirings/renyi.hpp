@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <trellis/errors.hpp>
 #include <trellis/semiring.hpp>
 #include <trellis/semirings/log_sum_exp.hpp>
@@ -20,7 +21,7 @@ class Renyi {
 
   /// Throws InvalidInput unless the order is from 0 to 1e9. At order 1, use Entropy.
   explicit Renyi(double order = 2) : order_(order) {
-    if (!(order >= 0 && order <= 1e9)) {
+    if (std::isnan(order) || order < 0 || order > 1e9) {
       throw InvalidInput("the order is {}; it must be from 0 to 1e9", order);
     }
     if (order == 1) throw InvalidInput("the order is 1; that entropy is the semiring Entropy");
