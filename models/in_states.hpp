@@ -59,12 +59,6 @@ struct InStates {
 template <ChainOrBatch Input>
 InStates(Input, Stages) -> InStates<Input>;
 
-/// What has the steps and the states of all the sequences together.
-template <ChainOrBatch Input>
-const InStates<Input>& chain_of(const InStates<Input>& input) {
-  return input;
-}
-
 namespace detail {
 
 /// Calls visit(from, to, number) for a row of numbers that is laid out by arc.

@@ -172,7 +172,11 @@ template <Isa isa = fastest_isa, class Input>
   requires ChainOrBatch<Input> || ChainShaped<Input>
 Comparison compare_decoders(const Input& input, const CompareOptions& options = {}) {
   const auto truth = options.truth;
-  if (!truth.empty()) detail::check_truth(chain_of(input), truth);
+  if constexpr (ChainShaped<Input>) {
+    if (!truth.empty()) detail::check_truth(input, truth);
+  } else {
+    if (!truth.empty()) detail::check_truth(input.chain(), truth);
+  }
   detail::Comparer<isa> comparer(options.hybrid_weights);
   if constexpr (!requires { input.sequences(); }) {
     comparer.add(input, truth);
