@@ -233,6 +233,13 @@ std::vector<State> read_states(nb::handle object, const std::string& name) {
   return states;
 }
 
+std::optional<std::vector<std::size_t>> Input::lengths() const {
+  if (!batch) return std::nullopt;
+  std::vector<std::size_t> each;
+  for (const StepRange steps : batch->sequences()) each.push_back(steps.length());
+  return each;
+}
+
 void Input::for_each_sequence(const std::function<void(std::size_t, StepRange)>& visit) const {
   for (std::size_t index = 0; index < batch->size(); ++index) {
     try {
@@ -273,6 +280,7 @@ NB_MODULE(_core, module) {
   bind_chains(module, suppliers);
   bind_queries(module, suppliers);
   bind_semirings(module, suppliers);
+  bind_streams(module);
   bind_hmm(module);
   bind_crf(module);
   bind_padded(module);

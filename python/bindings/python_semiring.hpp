@@ -51,8 +51,12 @@ class PythonSemiring {
     return {takes_site_ ? lift_(log_weight, to_python(site)) : lift_(log_weight)};
   }
 
-  /// So that traceback compiles. Its caller checks that the object declares this.
+  bool takes_site() const { return takes_site_; }
+
+  /// These only let traceback and the kit's checks compile; their callers ask the object.
   static constexpr bool selective = true;
+  static constexpr bool commutative = true;
+  static constexpr bool strictly_monotone = true;
   bool time_invariant;
 
  private:
@@ -65,7 +69,7 @@ class PythonSemiring {
   nb::object times_;
   nb::object lift_;
 };
-static_assert(Semiring<PythonSemiring>);
+static_assert(Semiring<PythonSemiring> && !Rescalable<PythonSemiring>);
 
 template <>
 struct Convert<PythonSemiring::Value> {

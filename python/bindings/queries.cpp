@@ -1,10 +1,52 @@
 // The named queries, on everything that supplies a chain.
+#include <trellis/semirings/compare.hpp>
+#include <trellis/semirings/credible_set.hpp>
+#include <trellis/semirings/decoders.hpp>
 #include <trellis/semirings/n_best.hpp>
+#include <trellis/semirings/n_best_labels.hpp>
+#include <trellis/semirings/profiles.hpp>
 #include <trellis/semirings/queries.hpp>
+#include <trellis/semirings/sampling.hpp>
 
 #include "suppliers.hpp"
 
 namespace trellis::python {
+
+template <>
+struct Convert<LabelledPath> {
+  static nb::object to(LabelledPath path) {
+    return record("LabelledPath", std::move(path.states), path.log_probability,
+                  path.posterior_probability, std::move(path.labels));
+  }
+};
+
+template <>
+struct Convert<CredibleSet> {
+  static nb::object to(CredibleSet set) {
+    return record("CredibleSet", std::move(set.paths), set.mass, set.capped);
+  }
+};
+
+template <>
+struct Convert<MaxMarginals> {
+  static nb::object to(MaxMarginals found) {
+    return record("MaxMarginals", found.best, std::move(found.relative));
+  }
+};
+
+template <>
+struct Convert<Comparison> {
+  static nb::object to(Comparison comparison) {
+    nb::dict decoders;
+    for (Decoding& one : comparison.decoders) {
+      decoders[one.name.c_str()] =
+          record("Decoding", std::move(one.paths), one.log_probability, one.posterior_probability,
+                 one.feasible, one.expected_accuracy, one.accuracy, one.differences, one.seconds);
+    }
+    return decoders;
+  }
+};
+
 namespace {
 
 using namespace nb::literals;
@@ -90,6 +132,24 @@ nb::object ask_of_path(const Input& input, nb::handle path, Query query) {
   });
 }
 
+/// A query with no arguments, on one sequence after another.
+template <auto query>
+nb::object each(const Input& input) {
+  return input.ask_each(query);
+}
+
+nb::object compare(const Input& input, nb::handle truth, nb::handle hybrid_weights) {
+  std::vector<State> states;
+  if (!truth.is_none()) {
+    for (const auto state : from_python<std::vector<std::optional<State>>>(truth, "truth")) {
+      states.push_back(state.value_or(unknown_state));
+    }
+  }
+  const CompareOptions options{states,
+                               from_python<std::vector<double>>(hybrid_weights, "hybrid_weights")};
+  return input.ask([&](const auto& x) { return compare_decoders(x, options); });
+}
+
 void bind_totals(Suppliers& on) {
   for (const char* const name : {"log_likelihood", "log_partition"}) {
     on.def(
@@ -103,12 +163,8 @@ void bind_totals(Suppliers& on) {
       "entropy",
       [](const Input& input) { return input.ask([](const auto& x) { return entropy(x); }); },
       "The entropy of the posterior over paths, in nats.");
-  on.def(
-      "impossible_at",
-      [](const Input& input) {
-        return input.ask_each([](const AnyChain& chain) { return impossible_at(chain); });
-      },
-      "The first step that no path survives, or None.");
+  on.def("impossible_at", each<impossible_at<fastest_isa, AnyChain>>,
+         "The first step that no path survives, or None.");
 }
 
 void bind_marginals(Suppliers& on) {
@@ -118,20 +174,19 @@ void bind_marginals(Suppliers& on) {
         return split_posteriors(input, [](Table<double> table) { return table; });
       },
       "T by K: row t holds P(state at t | all the data).");
-  on.def(
-      "filtered",
-      [](const Input& input) {
-        return input.ask_each([](const AnyChain& chain) { return filtered(chain); });
-      },
-      "T by K: row t holds P(state at t | the data up to t).");
-  on.def(
-      "pair_posteriors",
-      [](const Input& input) {
-        return input.ask_each([](const AnyChain& chain) { return pair_posteriors(chain); });
-      },
-      "T - 1 by K by K: the posterior probability of each move from each step to the next.");
+  on.def("filtered", each<filtered<fastest_isa, AnyChain>>,
+         "T by K: row t holds P(state at t | the data up to t).");
+  on.def("pair_posteriors", each<pair_posteriors<fastest_isa, AnyChain>>,
+         "T - 1 by K by K: the posterior probability of each move from each step to the next.");
   on.def("expected_counts", counts,
          "How often a posterior path starts in each state, makes each move and is in each state.");
+  on.def("max_marginals", each<max_marginals<fastest_isa, AnyChain>>,
+         "The score of the best path through each state at each step.");
+  on.def("entropy_by_position", each<entropy_by_position<fastest_isa, AnyChain>>,
+         "Entry t is the entropy of the state at t, given all the data.");
+  on.def("conditional_entropy_by_position",
+         each<conditional_entropy_by_position<fastest_isa, AnyChain>>,
+         "The same given the state before as well. They add up to the entropy of the path.");
 }
 
 void bind_paths(nb::module_& module, Suppliers& on) {
@@ -171,12 +226,53 @@ void bind_paths(nb::module_& module, Suppliers& on) {
       "The log of one path's share of the weight of all paths.", "states"_a);
 }
 
+void bind_decoders(Suppliers& on) {
+  on.def("feasible_decoding", each<feasible_decoding<fastest_isa, AnyChain>>,
+         "The feasible path with the most correct states in expectation.");
+  on.def(
+      "hybrid_decoding",
+      [](const Input& input, double weight) {
+        return input.ask_each(
+            [&](const AnyChain& chain) { return hybrid_decoding(chain, weight); });
+      },
+      "A feasible path, from posterior decoding at weight 0 to Viterbi at 1.", "weight"_a);
+  on.def("compare_decoders", compare,
+         "A Decoding for each decoder's name. In `truth`, -1 is a step that does not count.",
+         "truth"_a = nb::none(), "hybrid_weights"_a = nb::make_tuple(0.5));
+  on.def(
+      "sample_paths",
+      [](const Input& input, std::size_t n, std::uint64_t seed) {
+        return input.ask_each([&](const AnyChain& chain, StepRange steps) {
+          return sample_paths(chain, n,
+                              steps.first == 0 ? seed : detail::split_mix(seed, steps.first));
+        });
+      },
+      "n by T: independent draws from the posterior over paths.", "n"_a, "seed"_a = 1);
+  on.def(
+      "n_best_until",
+      [](const Input& input, double mass, std::size_t cap) {
+        return input.ask_each(
+            [&](const AnyChain& chain) { return n_best_until(chain, mass, cap); });
+      },
+      "The fewest paths whose posterior probabilities add up to `mass`, but at most `cap`.",
+      "mass"_a, "cap"_a = 1000);
+  on.def(
+      "n_best_labels",
+      [](const Input& input, nb::handle labels, std::size_t n) {
+        const auto map = from_python<std::vector<State>>(labels, "labels");
+        return input.ask_each([&](const AnyChain& chain) { return n_best_labels(chain, map, n); });
+      },
+      "The n best distinct sequences of `labels[state]`, each scored by its best path.", "labels"_a,
+      "n"_a);
+}
+
 }  // namespace
 
 void bind_queries(nb::module_& module, Suppliers& suppliers) {
   bind_totals(suppliers);
   bind_marginals(suppliers);
   bind_paths(module, suppliers);
+  bind_decoders(suppliers);
 }
 
 }  // namespace trellis::python

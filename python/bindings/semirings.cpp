@@ -1,6 +1,10 @@
 // Queries in a semiring of the caller's choice: a built-in one, or one written in Python.
 #include <trellis/marginals.hpp>
 #include <trellis/semirings/catalogue.hpp>
+#include <trellis/semirings/count_queries.hpp>
+#include <trellis/semirings/expectation.hpp>
+#include <trellis/semirings/information.hpp>
+#include <trellis/semirings/kit/check.hpp>
 #include <trellis/total.hpp>
 #include <trellis/traceback.hpp>
 #include <variant>
@@ -114,6 +118,132 @@ void bind_queries_in_semirings(Suppliers& on) {
       "The total in a selective Python semiring, and a path that achieves it.", semiring);
 }
 
+/// A feature in one of the forms that the docstring of `count_mean` lists. It borrows the object.
+AnyFeature read_feature(nb::handle feature, const Input& input) {
+  if (feature.is_none()) return Switches{};
+  if (PyCallable_Check(feature.ptr()) != 0) {
+    return [feature](Site site) {
+      const nb::gil_scoped_acquire gil;
+      return static_cast<double>(nb::float_(feature(to_python(site))));
+    };
+  }
+  const auto state = [&](nb::handle given) {
+    const auto index = from_python<std::size_t>(given, "a feature's state");
+    detail::check_state(index, most_states(input.chain));
+    return index;
+  };
+  if (!nb::isinstance<nb::tuple>(feature) || nb::len(feature) != 2) return Visits{state(feature)};
+  return Moves{state(nb::object(feature[0])), state(nb::object(feature[1]))};
+}
+
+/// What `query(chain, feature)` gives for each sequence.
+template <class Query>
+nb::object ask_about(const Input& input, nb::handle given, Query query) {
+  const AnyFeature feature = read_feature(given, input);
+  return input.ask_each([&](const AnyChain& chain) { return query(chain, feature); });
+}
+
+double count_mean(const AnyChain& chain, const AnyFeature& feature) {
+  const auto value = total<fastest_isa>(Expectation{feature}, chain);
+  require_possible(chain, log(value.weight));
+  return value.mean;
+}
+
+/// What `query(p, q)` gives for each pair of sequences.
+template <auto query>
+nb::object between(const Input& p, const Input& q) {
+  if (p.lengths() != q.lengths())
+    throw InvalidInput("the two chains' sequences differ in their lengths");
+  return p.ask_each([&](const AnyChain& chain, StepRange steps) {
+    return query(chain, q.batch ? q.sequence(steps) : q.chain);
+  });
+}
+
+void bind_counts(Suppliers& on) {
+  const auto feature = "feature"_a = nb::none();
+  on.def(
+      "count_mean",
+      [](const Input& input, nb::handle given) { return ask_about(input, given, count_mean); },
+      "The posterior mean of a sum along the path. `feature` is None for switches, a state for "
+      "visits to it, (source, target) for one move, or a function from a Site to a number.",
+      feature);
+  on.def(
+      "count_variance",
+      [](const Input& input, nb::handle given) {
+        return ask_about(input, given, count_variance<fastest_isa, AnyChain>);
+      },
+      "The posterior variance of a feature, as `count_mean` takes it.", feature);
+  on.def(
+      "count_covariance",
+      [](const Input& input, nb::handle first, nb::handle second) {
+        const AnyFeature other = read_feature(second, input);
+        return ask_about(input, first, [&](const AnyChain& chain, const AnyFeature& one) {
+          return count_covariance<scalar>(chain, one, other)(0, 1);
+        });
+      },
+      "The posterior covariance of two features, as `count_mean` takes them.", "first"_a.none(),
+      "second"_a.none());
+  on.def(
+      "count_distribution",
+      [](const Input& input, nb::handle given, std::size_t most) {
+        return ask_about(input, given, [&](const AnyChain& chain, const AnyFeature& one) {
+          return count_distribution(chain, one, most);
+        });
+      },
+      "Entry m is the posterior probability that a feature adds up to m. Entry `most`, if that is "
+      "reached, is for that or more.",
+      feature, "most"_a = TotalOptions{}.degree);
+  on.def(
+      "best_path_with_segments",
+      [](const Input& input, std::size_t segments) {
+        return input.ask_each(
+            [&](const AnyChain& chain) { return best_path_with_segments(chain, segments); });
+      },
+      "The best Path with exactly that many runs of one state.", "segments"_a);
+}
+
+void bind_information(Suppliers& on) {
+  on.def(
+      "renyi_entropy",
+      [](const Input& input, double order) {
+        return input.ask_each([&](const AnyChain& chain) { return renyi_entropy(chain, order); });
+      },
+      "The Renyi entropy of the posterior over paths, in nats.", "order"_a);
+  on.def("kl_divergence", between<kl_divergence<fastest_isa, AnyChain, AnyChain>>,
+         "The mean, over this posterior p, of log p(path) - log q(path), where q is that of the "
+         "Chain `other`.",
+         "other"_a);
+  on.def("cross_entropy", between<cross_entropy<fastest_isa, AnyChain, AnyChain>>,
+         "The mean, over this posterior, of -log q(path), where q is that of the Chain `other`.",
+         "other"_a);
+}
+
+/// So that the kit sees `lift(-infinity)` itself, and prints no sites.
+struct Siteless : PythonSemiring {
+  Value lift(double log_weight) const { return PythonSemiring::lift(log_weight, {}); }
+};
+
+/// Each of the kit's claims, with a counterexample or None.
+template <Semiring S>
+nb::list findings(const S& semiring, nb::handle close, const nb::dict& settings) {
+  const auto whole = [&](const char* key) {
+    return from_python<std::size_t>(nb::object(settings[key]), key);
+  };
+  const kit::Options<S> options{
+      .seed = whole("seed"),
+      .spread = from_python<double>(nb::object(settings["spread"]), "spread"),
+      .most_steps = whole("most_steps"),
+      .most_states = whole("most_states"),
+      .close = [&](const Value& a,
+                   const Value& b) { return bool{nb::bool_(close(a.object, b.object))}; },
+      .show = [](const Value& a) { return nb::cast<std::string>(nb::repr(a.object)); }};
+  nb::list found;
+  for (const auto& [claim, counterexample] : kit::check<scalar>(semiring, options).findings) {
+    found.append(nb::make_tuple(claim, counterexample));
+  }
+  return found;
+}
+
 }  // namespace
 
 void bind_semirings(nb::module_& module, Suppliers& suppliers) {
@@ -122,7 +252,14 @@ void bind_semirings(nb::module_& module, Suppliers& suppliers) {
     for (const auto& [name, summary] : catalogue()) summaries[nb::cast(name)] = summary;
     return summaries;
   });
+  module.def("check_semiring", [](nb::handle object, nb::handle close, const nb::dict& settings) {
+    const PythonSemiring semiring(object);
+    return semiring.takes_site() ? findings(semiring, close, settings)
+                                 : findings(Siteless{semiring}, close, settings);
+  });
   bind_queries_in_semirings(suppliers);
+  bind_counts(suppliers);
+  bind_information(suppliers);
 }
 
 }  // namespace trellis::python

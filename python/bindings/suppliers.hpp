@@ -23,11 +23,7 @@ struct Input {
     if (lengths) batch.emplace(chain, *lengths);
   }
 
-  /// The chain of a query that takes no batch.
-  const AnyChain& only(std::string_view query) const {
-    if (batch) throw InvalidInput("{} takes one sequence, but there are {}", query, batch->size());
-    return chain;
-  }
+  std::optional<std::vector<std::size_t>> lengths() const;
 
   AnyChain sequence(StepRange steps) const { return AnyChain::of(Slice<AnyChain>(chain, steps)); }
 
@@ -109,28 +105,10 @@ struct Suppliers {
   }
 };
 
-/// A new feed for a stream, from a model or a `trellis.Feed`.
-AnyFeed read_feed(nb::handle source);
-
-/// A stream `S` over an AnyChain, with the feed that grows that chain. A step is too short to be
-/// worth releasing the GIL for.
-template <class S>
-struct FedStream {
-  AnyFeed feed;
-  S stream;
-  bool busy = false;
-
-  /// Adds an observation, and gives what `stream.advance()` does.
-  auto push(nb::handle observation, nb::handle pairwise) {
-    const Exclusive lock(busy);
-    feed.push(observation, pairwise);
-    return stream.advance();
-  }
-};
-
 void bind_chains(nb::module_& module, Suppliers& suppliers);
 void bind_queries(nb::module_& module, Suppliers& suppliers);
 void bind_semirings(nb::module_& module, Suppliers& suppliers);
+void bind_streams(nb::module_& module);
 void bind_hmm(nb::module_& module);
 void bind_crf(nb::module_& module);
 void bind_padded(nb::module_& module);

@@ -7,9 +7,23 @@ from importlib import import_module
 from types import ModuleType
 
 from trellis import semirings
-from trellis._core import Chain, Model, __version__, instruction_set, set_threads
+from trellis._core import (
+    Automaton,
+    Chain,
+    Feed,
+    Filter,
+    FixedLagSmoother,
+    Model,
+    OnlineViterbi,
+    SparseTransitions,
+    Stream,
+    __version__,
+    instruction_set,
+    set_threads,
+)
 from trellis._progress import Progress
 from trellis.crf import CRF, Labelling
+from trellis.expanded import Expanded
 from trellis.families import (
     Beta,
     Binomial,
@@ -33,10 +47,13 @@ from trellis.fitting import Candidate, Family, Fit, Prior, Selection, fit, fit_s
 from trellis.hmm import HMM, Forecast, Simulation, TransitionCovariates
 from trellis.hmmlearn import from_hmmlearn
 from trellis.results import (
+    CredibleSet,
     Decoding,
     ExpectedCounts,
     ImpossibleSequence,
     InvalidInput,
+    LabelledPath,
+    MaxMarginals,
     Path,
     RankedPath,
     Site,
@@ -45,18 +62,24 @@ from trellis.results import (
 )
 
 __all__ = [
+    "Automaton",
     "Beta",
     "Binomial",
     "CRF",
     "Candidate",
     "Categorical",
     "Chain",
+    "CredibleSet",
     "Decoding",
     "Emission",
+    "Expanded",
     "ExpectedCounts",
     "Exponential",
     "Family",
+    "Feed",
+    "Filter",
     "Fit",
+    "FixedLagSmoother",
     "Forecast",
     "Gamma",
     "Gaussian",
@@ -67,11 +90,14 @@ __all__ = [
     "Independent",
     "InvalidInput",
     "Labelling",
+    "LabelledPath",
     "LogNormal",
     "Logistic",
+    "MaxMarginals",
     "Model",
     "MultivariateGaussian",
     "NegativeBinomial",
+    "OnlineViterbi",
     "Path",
     "Poisson",
     "Prior",
@@ -80,6 +106,8 @@ __all__ = [
     "Selection",
     "Simulation",
     "Site",
+    "SparseTransitions",
+    "Stream",
     "StudentT",
     "Traced",
     "TransitionCovariates",

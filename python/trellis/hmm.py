@@ -17,7 +17,7 @@ from trellis._arrays import Alphabet, Data, Rows, observations, read_only, split
 from trellis._progress import Watcher, fit_report, sweep_report
 from trellis.families import Emission, brief
 from trellis.fitting import Fit, FitOptions, option_fields, reported
-from trellis.results import Floats, InvalidInput, States, TrellisWarning
+from trellis.results import Floats, States, TrellisWarning
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -288,8 +288,6 @@ def _squeezed(table: Floats) -> Floats:
 
 
 def _forecast_of(steps: list[dict[str, Any]]) -> Forecast:
-    if not steps:
-        raise InvalidInput("horizon is 0; it must be at least 1")
     summaries = {
         key: _squeezed(np.array([[column[key] for column in step["columns"]] for step in steps]))
         for key in ("mean", "median", "lower", "upper")

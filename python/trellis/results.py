@@ -50,6 +50,30 @@ class RankedPath(Path):
 
 
 @dataclass(slots=True, eq=False)
+class LabelledPath(RankedPath):
+    """A sequence of labels, with its best path. The probabilities are of that one path."""
+
+    labels: States
+
+
+@dataclass(slots=True, eq=False)
+class CredibleSet:
+    """The best paths and their total probability; `capped` if the cap kept it short."""
+
+    paths: list[RankedPath]
+    mass: float
+    capped: bool
+
+
+@dataclass(slots=True, eq=False)
+class MaxMarginals:
+    """The Viterbi score, and T by K the score of the best path through each state, less that."""
+
+    best: float
+    relative: Floats
+
+
+@dataclass(slots=True, eq=False)
 class ExpectedCounts:
     """How often a posterior path starts in each state, makes each move and is in each state."""
 

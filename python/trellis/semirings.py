@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import inspect
+import math
 import re
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, fields, is_dataclass
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -25,7 +28,7 @@ class _Operations(Protocol[Value]):
 class Semiring(_Operations[Value], Protocol[Value]):
     """A semiring written in Python. Its methods must not change their arguments.
 
-    The optional attributes `selective` and `commutative` declare those properties.
+    It may declare the properties `selective`, `commutative` and `strictly_monotone` as attributes.
     """
 
     def lift(self, log_weight: float, /) -> Value: ...
@@ -134,6 +137,51 @@ def catalogue() -> dict[str, str]:
     return _core.catalogue()
 
 
+@dataclass(frozen=True, repr=False)
+class Report:
+    """Each claim that was checked, with the simplest counterexample found or None."""
+
+    findings: dict[str, str | None]
+
+    @property
+    def passed(self) -> bool:
+        """Whether every claim held."""
+        return not any(self.findings.values())
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        failed = [f"FAILED: {claim}\n  {why}\n" for claim, why in self.findings.items() if why]
+        count = len(self.findings)
+        return f"{''.join(failed)}{count - len(failed)} of {count} checks passed"
+
+
+def check(
+    semiring: Semiring[Any] | SiteSemiring[Any],
+    *,
+    close: Callable[[Any, Any], bool] | None = None,
+    tolerance: float = 1e-9,
+    seed: int = 1,
+    spread: float = 3,
+    most_steps: int = 4000,
+    most_states: int = 17,
+) -> Report:
+    """Runs the conformance kit: the laws, declared properties, and the engine against enumeration.
+
+    Args:
+        close: Whether two values agree. By default, floats do to within `tolerance`, also inside
+            tuples, lists, dicts, arrays and dataclasses, and anything else by ==.
+        spread: Generated log-weights lie between -spread and spread.
+        most_steps, most_states: Bounds on the sites that `lift` sees.
+    """
+    limits = {"seed": seed, "spread": spread, "most_steps": most_steps, "most_states": most_states}
+    found = _core.check_semiring(semiring, close or partial(_equal, tolerance=tolerance), limits)
+    properties = ("selective:", "commutative:", "strictly_monotone:")
+    undeclared = tuple(name for name in properties if not getattr(semiring, name[:-1], False))
+    return Report({claim: why for claim, why in found if not claim.startswith(undeclared)})
+
+
 def _built_in(semiring: Any) -> tuple[str, dict[str, Any]] | None:
     if isinstance(semiring, str):
         return semiring, {}
@@ -158,9 +206,20 @@ def _takes_site(semiring: Any) -> bool:
     return False
 
 
-def _equal(a: Any, b: Any) -> bool:
-    if a is b:
-        return True
+def _equal(a: Any, b: Any, tolerance: float = 0) -> bool:
+    if (
+        isinstance(a, float)
+        and isinstance(b, float | int)
+        or isinstance(a, int)
+        and isinstance(b, float)
+    ):
+        return math.isclose(a, b, rel_tol=tolerance, abs_tol=tolerance)
+    if isinstance(a, np.ndarray | np.generic) or isinstance(b, np.ndarray | np.generic):
+        return _equal(np.asarray(a).tolist(), np.asarray(b).tolist(), tolerance)
     if isinstance(a, tuple | list) and isinstance(b, tuple | list):
-        return len(a) == len(b) and all(map(_equal, a, b))
-    return bool(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b)
+        return len(a) == len(b) and all(_equal(x, y, tolerance) for x, y in zip(a, b, strict=True))
+    if isinstance(a, dict) and isinstance(b, dict):
+        return a.keys() == b.keys() and all(_equal(a[key], b[key], tolerance) for key in a)
+    if is_dataclass(a) and type(a) is type(b):
+        return all(_equal(getattr(a, f.name), getattr(b, f.name), tolerance) for f in fields(a))
+    return bool(a == b)

@@ -1,10 +1,13 @@
 """What the tests share: paths, small models, and answers by enumeration."""
 
 import itertools
+import math
+import operator
 import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -75,4 +78,9 @@ def check_examples(page, folder, launcher=()):
     )
     promised = re.findall(r"# Prints: (.*)", code)
     assert promised
-    assert printed.splitlines() == promised
+    assert printed.splitlines() == promised, printed
+
+
+def sum_product(**changes):
+    methods = {"zero": float, "one": lambda: 1.0, "plus": operator.add, "times": operator.mul}
+    return SimpleNamespace(**methods | {"lift": math.exp} | changes)

@@ -3,12 +3,12 @@
 import decimal
 import math
 import operator
+import re
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import Enumeration, close, random_scores, two_states
+from support import Enumeration, close, random_scores, sum_product, two_states
 
 import trellis
 from trellis import semirings
@@ -17,13 +17,11 @@ SCORES = random_scores(3)
 CHAIN, WANT = trellis.Chain(*SCORES), Enumeration(*SCORES)
 
 
-def sum_product(**changes):
-    methods = {"zero": float, "one": lambda: 1.0, "plus": operator.add, "times": operator.mul}
-    return SimpleNamespace(**methods | {"lift": math.exp} | changes)
-
-
 def max_product(**changes):
     return sum_product(**{"plus": max, "selective": True} | changes)
+
+
+BOTTLENECK = max_product(zero=lambda: -math.inf, one=lambda: math.inf, times=min, lift=float)
 
 
 class Languages:
@@ -103,10 +101,23 @@ def test_built_in_semirings():
         (semirings.SumProduct(), math.exp(WANT.log_total)),
         (semirings.LogSumExp(), WANT.log_total),
         (semirings.MaxPlus(), WANT.scores[0]),
+        (semirings.MinPlus(), -WANT.scores[0]),
+        (semirings.MaxTimes(), math.exp(WANT.scores[0])),
         (semirings.Entropy(), WANT.entropy),
+        (semirings.Tempered(0.5), 0.5 * np.logaddexp.reduce(2 * WANT.scores)),
+        (semirings.Renyi(0), math.log(len(WANT.paths))),
         (semirings.Expectation(), WANT.shares @ switches),
+        (semirings.Expectation(state=1), WANT.posterior[:, 1].sum()),
+        (semirings.SecondOrder(), np.cov(switches, aweights=WANT.shares, ddof=0)),
+        (semirings.Polynomial(), np.bincount(switches, WANT.shares)),
+        (semirings.Bottleneck(), CHAIN.total(BOTTLENECK)),
     ]:
         close(CHAIN.total(semiring), want)
+    assert CHAIN.total(semirings.Boolean()) is True
+    assert CHAIN.total(semirings.Counting()) == len(WANT.paths)
+    assert {kind().name for kind in semirings.BuiltIn.__subclasses__()} == set(
+        semirings.catalogue()
+    )
     assert CHAIN.total("max_plus") == CHAIN.total(semirings.MaxPlus())
     close([path.states for path in CHAIN.total(semirings.KBest(3))], WANT.paths[:3])
     with pytest.raises(trellis.InvalidInput, match="choose one of"):
@@ -118,3 +129,33 @@ def test_totals_that_no_float_holds():
     tiny = chain.total("sum_product")
     assert isinstance(tiny, decimal.Decimal)
     close(float(tiny.ln()), chain.log_partition())
+    assert chain.total("counting") == 2**20_000
+
+
+def test_the_kit_passes_semirings():
+    for semiring in (sum_product(commutative=True), max_product(), BOTTLENECK, Languages()):
+        report = semirings.check(semiring, most_steps=6, most_states=3)
+        assert report.passed, report
+        assert "the engine agrees with enumerating the paths" in report.findings
+
+
+def commuting_languages():
+    semiring = Languages()
+    semiring.commutative = True
+    return semiring
+
+
+@pytest.mark.parametrize(
+    ("semiring", "claim"),
+    [
+        (sum_product(times=operator.add, one=float), "times distributes"),
+        (sum_product(zero=lambda: 0.5), r"zero\(\) is the identity"),
+        (sum_product(lift=lambda w: 1.0), r"lift\(-infinity\)"),
+        (sum_product(selective=True), "selective"),
+        (commuting_languages(), "commutative: a b = b a"),
+    ],
+)
+def test_the_kit_catches_broken_ones(semiring, claim):
+    report = semirings.check(semiring, most_steps=4, most_states=3)
+    assert not report
+    assert re.search(f"FAILED: {claim}", repr(report))
