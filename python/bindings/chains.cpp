@@ -3,7 +3,7 @@
 #include <trellis/automaton.hpp>
 #include <trellis/evidence.hpp>
 #include <trellis/higher_order.hpp>
-#include <trellis/semirings/probability_that.hpp>
+#include <trellis/models/constraints_in_states.hpp>
 #include <trellis/sparse.hpp>
 
 #include "suppliers.hpp"
@@ -93,7 +93,7 @@ void bind_chain(Suppliers& suppliers) {
           "steps", [](const Input& self) { return self.chain.length(); },
           "The number of steps, in all the sequences together.")
       .def_prop_ro(
-          "states", [](const Input& self) { return most_states(self.chain); },
+          "states", [](const Input& self) { return self.states(); },
           "The largest number of states at any step.")
       .def_prop_ro(
           "lengths", [](const Input& self) { return to_python(self.lengths()); },
@@ -101,7 +101,7 @@ void bind_chain(Suppliers& suppliers) {
       .def("__repr__", [](const Input& self) {
         const auto parts = self.batch ? fmt::format("{} sequences, ", self.batch->size()) : "";
         return fmt::format("<trellis.Chain: {}{} steps, {} states>", parts, self.chain.length(),
-                           most_states(self.chain));
+                           self.states());
       });
   suppliers.model.def(
       "chain",
@@ -196,18 +196,18 @@ Evidence read_evidence(nb::handle given) {
 /// A `trellis.Expanded`, from what `expand` makes of the whole chain.
 template <class Expand>
 nb::object expanded(const Input& input, Expand expand) {
-  Expanded<AnyChain> chain = without_gil([&] { return expand(AnyChain(input.chain)); });
+  Expanded<AnyChain> chain = without_gil([&] { return expand(AnyChain(input.chain.nodes)); });
   std::vector<State> original(most_states(chain));
   for (std::size_t state = 0; state < original.size(); ++state)
-    original[state] = chain.original(state);
+    original[state] = input.chain.stages.state_of(chain.original(state));
   return nb::module_::import_("trellis.expanded")
       .attr("Expanded")(Input(AnyChain::of(std::move(chain)), input.lengths()),
-                        to_python(std::move(original)), most_states(input.chain));
+                        to_python(std::move(original)), input.states());
 }
 
 nb::object with_higher_order(const Input& input, nb::handle log_weights) {
   const Array<> weights = read_array(log_weights, "log_weights");
-  const std::size_t states = most_states(input.chain);
+  const std::size_t states = most_states(plain(input.chain));
   bool fits = weights.ndim() > 1;
   for (std::size_t axis = 0; axis < weights.ndim(); ++axis) fits &= weights.shape(axis) == states;
   if (!fits) {
@@ -228,11 +228,11 @@ nb::object log_probability(const Input& input, nb::handle condition) {
   if (nb::isinstance<Automaton>(condition)) {
     const auto& automaton = nb::cast<const Automaton&>(condition);
     return input.ask_each(
-        [&](const AnyChain& chain) { return log_probability_that(chain, automaton); });
+        [&](const Sequence& chain) { return log_probability_that(chain, automaton); });
   }
   const Evidence evidence = read_evidence(condition);
   std::ignore = given(input.chain, evidence);
-  return input.ask_each([&](const AnyChain& chain, StepRange steps) {
+  return input.ask_each([&](const Sequence& chain, StepRange steps) {
     Evidence own;
     for (const auto& [step, states] : evidence) {
       if (step >= steps.first && step < steps.end) own.push_back({step - steps.first, states});
@@ -245,8 +245,8 @@ void bind_adaptors(Suppliers& on) {
   on.def<Lifetime::object>(
       "given",
       [](const Input& input, nb::handle evidence) {
-        return Input(AnyChain::of(given(AnyChain(input.chain), read_evidence(evidence))),
-                     input.lengths());
+        auto [nodes, stages] = given(input.chain, read_evidence(evidence));
+        return Input(AnyChain::of(std::move(nodes)), input.lengths(), std::move(stages));
       },
       "The Chain of the paths that agree with `evidence`: a dict from a step, counted through all "
       "the sequences, to the state or states allowed there.",
@@ -254,8 +254,9 @@ void bind_adaptors(Suppliers& on) {
   on.def<Lifetime::object>(
       "constrained",
       [](const Input& input, const Automaton& automaton) {
-        return expanded(input,
-                        [&](AnyChain chain) { return constrained(std::move(chain), automaton); });
+        return expanded(input, [&](AnyChain chain) {
+          return constrained(std::move(chain), for_nodes(input.chain, automaton));
+        });
       },
       "The paths that an Automaton accepts, with their scores unchanged.", "automaton"_a);
   on.def<Lifetime::object>(

@@ -8,15 +8,17 @@
 #include <trellis/models/fitting/expectation.hpp>
 #include <trellis/models/forecast.hpp>
 #include <trellis/models/gibbs.hpp>
-#include <trellis/models/hmm_feed.hpp>
 #include <trellis/models/model_file.hpp>
 #include <trellis/models/selection.hpp>
+#include <trellis/models/semi_markov.hpp>
 #include <trellis/models/simulate.hpp>
 
 #include "fields.hpp"
 #include "suppliers.hpp"
 
 BOOST_HANA_ADAPT_STRUCT(trellis::TransitionCovariates, centre, slopes);
+BOOST_HANA_ADAPT_STRUCT(trellis::Durations, family, minimum, maximum, probabilities, mean, size);
+BOOST_HANA_ADAPT_STRUCT(trellis::DurationCounts, ended, outlasted);
 BOOST_HANA_ADAPT_STRUCT(trellis::Alphabet, symbols, unknown);
 BOOST_HANA_ADAPT_STRUCT(trellis::FamilyChoice, name, alphabets, covariance, components, trials,
                         parts);
@@ -26,7 +28,7 @@ BOOST_HANA_ADAPT_STRUCT(trellis::Progress, states, updates, starts, starts_finis
 BOOST_HANA_ADAPT_STRUCT(trellis::FitOptions, max_updates, tolerance, training, topology, prior,
                         frozen, known_states, floor);
 BOOST_HANA_ADAPT_STRUCT(trellis::Search, states, family, transition_covariates, state_names,
-                        restarts, seed);
+                        restarts, seed, durations);
 BOOST_HANA_ADAPT_STRUCT(trellis::SupervisedOptions, family, state_names, pseudocount,
                         unknown_symbol);
 BOOST_HANA_ADAPT_STRUCT(trellis::Fit, model, log_likelihood, updates, stopped, history, collapsed,
@@ -44,7 +46,6 @@ BOOST_HANA_ADAPT_STRUCT(trellis::Simulation, states, observations);
 BOOST_HANA_ADAPT_STRUCT(trellis::Moments, weight, mean, scatter);
 BOOST_HANA_ADAPT_STRUCT(trellis::WeightedSample, values, weights);
 BOOST_HANA_ADAPT_STRUCT(trellis::EmissionStatistics, moments, samples, counts, parts);
-BOOST_HANA_ADAPT_STRUCT(trellis::DurationCounts, ended, outlasted);
 BOOST_HANA_ADAPT_STRUCT(trellis::Statistics, log_likelihood, initial, transitions, moves, emission,
                         durations);
 BOOST_HANA_ADAPT_STRUCT(trellis::ColumnSample, changes, largest, previous, next_kept);
@@ -59,6 +60,8 @@ template <>
 inline constexpr auto names_of<Topology> = std::array{"full", "left_to_right", "mixture"};
 template <>
 inline constexpr auto names_of<Training> = std::array{"baum_welch", "viterbi"};
+template <>
+inline constexpr auto names_of<DurationFamily> = duration_family_names;
 
 template <>
 struct Convert<Stop> {
@@ -94,20 +97,23 @@ struct HmmModel final : Model {
         std::ranges::copy(given.array.entries(), copy.entries().begin());
         series = Series(std::move(copy));
       }
-      HmmChain chain =
-          given.lengths ? hmm.batch(series, *given.lengths).chain() : hmm.chain(series);
-      return Input(AnyChain::of(std::move(chain), given.array), given.lengths);
+      auto chain = given.lengths ? semi_markov_batch(hmm, {series, *given.lengths}).nodes.chain()
+                                 : semi_markov_chain(hmm, series).nodes;
+      return Input(AnyChain::of(std::move(chain), given.array), given.lengths, hmm.stages());
     });
   }
 
-  AnyFeed feed() const override {
-    const auto feed = std::make_shared<HmmFeed>(hmm);
+  AnyFeed feed(Answers answers) const override {
+    const auto feed = std::make_shared<SemiMarkovFeed>(
+        answers == Answers::paths ? SemiMarkovFeed::for_paths(hmm)
+                                  : SemiMarkovFeed::for_probabilities(hmm));
     const auto push = [feed, self = nb::find(*this)](nb::handle row, nb::handle pairwise) {
       if (!pairwise.is_none()) throw nb::type_error("a model's stream takes no pairwise scores");
       const nb::object numbers = imported().arrays.attr("row")(row, self);
       feed->push(Array<>(numbers).entries());
     };
-    return {AnyChain::of(Adaptor<const HmmFeed&>(*feed), feed).with_gil(), push};
+    return {{AnyChain::of(Adaptor<const SemiMarkovFeed&>(*feed), feed).with_gil(), feed->stages()},
+            push};
   }
 
   Hmm hmm;
@@ -177,12 +183,14 @@ void bind_model(nb::module_& module) {
              const auto get = [&]<class T>(const char* key, std::type_identity<T>) {
                return from_python<T>(nb::object(parts[key]), key);
              };
-             new (self)
-                 HmmModel({get("initial", std::type_identity<std::vector<double>>{}),
-                           get("transition", std::type_identity<Table<double>>{}),
-                           get("emission", std::type_identity<Emission>{}),
-                           get("state_names", std::type_identity<std::vector<std::string>>{}),
-                           get("covariates", std::type_identity<TransitionCovariates>{})});
+             const Hmm model(get("initial", std::type_identity<std::vector<double>>{}),
+                             get("transition", std::type_identity<Table<double>>{}),
+                             get("emission", std::type_identity<Emission>{}),
+                             get("state_names", std::type_identity<std::vector<std::string>>{}),
+                             get("covariates", std::type_identity<TransitionCovariates>{}));
+             const auto durations =
+                 get("durations", std::type_identity<std::optional<Durations>>{});
+             new (self) HmmModel(durations ? model.with_durations(*durations) : model);
            })
       .def_prop_ro("states", property<&Hmm::states>, "The number of states.")
       .def_prop_ro("columns", property<&Hmm::columns>,
@@ -192,6 +200,10 @@ void bind_model(nb::module_& module) {
       .def("_transition", property<&Hmm::transition>)
       .def("_emission", property<&Hmm::emission>)
       .def("_covariates", property<&Hmm::covariates>)
+      .def("_durations",
+           [](const HmmModel& self) {
+             return self.hmm.has_durations() ? to_python(self.hmm.durations()) : nb::none();
+           })
       .def("_warnings", property<&Hmm::warnings>);
 
   using File = std::filesystem::path;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <trellis/models/stages.hpp>
 #include <trellis/semiring.hpp>
 
 #include "convert.hpp"
@@ -16,6 +17,10 @@ struct Convert<Site> {
   }
 };
 
+inline Site site_in_states(const Stages& stages, Site site) {
+  return {site.factor, site.step, stages.state_of(site.from), stages.state_of(site.to)};
+}
+
 /// A Python object's five methods as a semiring. Everything here needs the GIL.
 class PythonSemiring {
  public:
@@ -27,9 +32,10 @@ class PythonSemiring {
     }
   };
 
-  /// Throws a TypeError that names any missing method.
-  explicit PythonSemiring(nb::handle semiring)
-      : takes_site_(nb::cast<bool>(helpers().attr("_takes_site")(semiring))),
+  /// Throws a TypeError that names any missing method. Its `lift` sees states, and not nodes.
+  explicit PythonSemiring(nb::handle semiring, Stages stages = {})
+      : stages_(std::move(stages)),
+        takes_site_(nb::cast<bool>(helpers().attr("_takes_site")(semiring))),
         zero_(semiring.attr("zero")),
         one_(semiring.attr("one")),
         plus_(semiring.attr("plus")),
@@ -48,7 +54,8 @@ class PythonSemiring {
   Value times(const Value& a, const Value& b) const { return {times_(a.object, b.object)}; }
   Value lift(double log_weight, Site site) const {
     poll_interrupts();  // Methods that are built-in functions never look for signals.
-    return {takes_site_ ? lift_(log_weight, to_python(site)) : lift_(log_weight)};
+    return {takes_site_ ? lift_(log_weight, to_python(site_in_states(stages_, site)))
+                        : lift_(log_weight)};
   }
 
   bool takes_site() const { return takes_site_; }
@@ -62,6 +69,7 @@ class PythonSemiring {
  private:
   static nb::module_ helpers() { return nb::module_::import_("trellis.semirings"); }
 
+  Stages stages_;
   bool takes_site_;
   nb::object zero_;
   nb::object one_;

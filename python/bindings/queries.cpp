@@ -54,14 +54,16 @@ using namespace nb::literals;
 /// Owns its chain, and so may outlive the model and the data.
 class Paths {
  public:
-  explicit Paths(AnyChain chain)
-      : finder_(without_gil([&] { return std::make_unique<Finder>(std::move(chain)); })) {}
+  explicit Paths(const Sequence& chain)
+      : finder_(without_gil([&] { return std::make_unique<Finder>(chain.nodes); })),
+        stages_(chain.stages) {}
 
   nb::object next() {
     const Exclusive lock(busy_);
     poll_interrupts();
     auto path = without_gil([&] { return finder_->next(); });
     if (!path) throw nb::stop_iteration();
+    stages_.to_states(path->states);
     return to_python(std::move(*path));
   }
 
@@ -69,6 +71,7 @@ class Paths {
   using Finder = PathFinder<AnyChain>;
 
   std::shared_ptr<Finder> finder_;
+  Stages stages_;
   bool busy_ = false;
 };
 
@@ -82,10 +85,11 @@ nb::object paths(const Input& input) {
 }
 
 /// `n_best`, which Ctrl-C can stop between paths.
-std::vector<RankedPath> first_paths(const AnyChain& chain, std::size_t n) {
-  PathFinder<const AnyChain&> finder(chain);
+std::vector<RankedPath> first_paths(const Sequence& chain, std::size_t n) {
+  PathFinder<const AnyChain&> finder(chain.nodes);
   std::vector<RankedPath> found;
   for (std::optional<RankedPath> path; found.size() < n && (path = finder.next());) {
+    chain.stages.to_states(path->states);
     found.push_back(std::move(*path));
     poll_interrupts();
   }
@@ -127,15 +131,15 @@ template <class Query>
 nb::object ask_of_path(const Input& input, nb::handle path, Query query) {
   const std::vector<State> states = read_states(path, "the path");
   check_path(input.chain, states);
-  return input.ask_each([&](const AnyChain& chain, StepRange steps) {
+  return input.ask_each([&](const Sequence& chain, StepRange steps) {
     return query(chain, std::span(states).subspan(steps.first, steps.length()));
   });
 }
 
-/// A query with no arguments, on one sequence after another.
+/// A query of plain chains with no arguments, on one sequence after another.
 template <auto query>
 nb::object each(const Input& input) {
-  return input.ask_each(query);
+  return input.ask_each([](const Sequence& chain) { return query(plain(chain)); });
 }
 
 nb::object compare(const Input& input, nb::handle truth, nb::handle hybrid_weights) {
@@ -163,8 +167,12 @@ void bind_totals(Suppliers& on) {
       "entropy",
       [](const Input& input) { return input.ask([](const auto& x) { return entropy(x); }); },
       "The entropy of the posterior over paths, in nats.");
-  on.def("impossible_at", each<impossible_at<fastest_isa, AnyChain>>,
-         "The first step that no path survives, or None.");
+  on.def(
+      "impossible_at",
+      [](const Input& input) {
+        return input.ask_each([](const Sequence& chain) { return impossible_at(chain); });
+      },
+      "The first step that no path survives, or None.");
 }
 
 void bind_marginals(Suppliers& on) {
@@ -174,10 +182,18 @@ void bind_marginals(Suppliers& on) {
         return split_posteriors(input, [](Table<double> table) { return table; });
       },
       "T by K: row t holds P(state at t | all the data).");
-  on.def("filtered", each<filtered<fastest_isa, AnyChain>>,
-         "T by K: row t holds P(state at t | the data up to t).");
-  on.def("pair_posteriors", each<pair_posteriors<fastest_isa, AnyChain>>,
-         "T - 1 by K by K: the posterior probability of each move from each step to the next.");
+  on.def(
+      "filtered",
+      [](const Input& input) {
+        return input.ask_each([](const Sequence& chain) { return filtered(chain); });
+      },
+      "T by K: row t holds P(state at t | the data up to t).");
+  on.def(
+      "pair_posteriors",
+      [](const Input& input) {
+        return input.ask_each([](const Sequence& chain) { return pair_posteriors(chain); });
+      },
+      "T - 1 by K by K: the posterior probability of each move from each step to the next.");
   on.def("expected_counts", counts,
          "How often a posterior path starts in each state, makes each move and is in each state.");
   on.def("max_marginals", each<max_marginals<fastest_isa, AnyChain>>,
@@ -202,7 +218,7 @@ void bind_paths(nb::module_& module, Suppliers& on) {
   on.def(
       "n_best",
       [](const Input& input, std::size_t n) {
-        return input.ask_each([&](const AnyChain& chain) { return first_paths(chain, n); });
+        return input.ask_each([&](const Sequence& chain) { return first_paths(chain, n); });
       },
       "The n best paths with their posterior probabilities, or all if there are fewer.", "n"_a);
   on.def(
@@ -215,25 +231,33 @@ void bind_paths(nb::module_& module, Suppliers& on) {
   on.def(
       "path_score",
       [](const Input& input, nb::handle states) {
-        return ask_of_path(input, states, path_score<AnyChain>);
+        return ask_of_path(input, states, [](const Sequence& chain, auto path) {
+          return path_score(chain, path);
+        });
       },
       "The sum of the log-weights along one path.", "states"_a);
   on.def(
       "log_posterior",
       [](const Input& input, nb::handle states) {
-        return ask_of_path(input, states, log_posterior<fastest_isa, AnyChain>);
+        return ask_of_path(input, states, [](const Sequence& chain, auto path) {
+          return log_posterior(chain, path);
+        });
       },
       "The log of one path's share of the weight of all paths.", "states"_a);
 }
 
 void bind_decoders(Suppliers& on) {
-  on.def("feasible_decoding", each<feasible_decoding<fastest_isa, AnyChain>>,
-         "The feasible path with the most correct states in expectation.");
+  on.def(
+      "feasible_decoding",
+      [](const Input& input) {
+        return input.ask_each([](const Sequence& chain) { return feasible_decoding(chain); });
+      },
+      "The feasible path with the most correct states in expectation.");
   on.def(
       "hybrid_decoding",
       [](const Input& input, double weight) {
         return input.ask_each(
-            [&](const AnyChain& chain) { return hybrid_decoding(chain, weight); });
+            [&](const Sequence& chain) { return hybrid_decoding(chain, weight); });
       },
       "A feasible path, from posterior decoding at weight 0 to Viterbi at 1.", "weight"_a);
   on.def("compare_decoders", compare,
@@ -242,7 +266,7 @@ void bind_decoders(Suppliers& on) {
   on.def(
       "sample_paths",
       [](const Input& input, std::size_t n, std::uint64_t seed) {
-        return input.ask_each([&](const AnyChain& chain, StepRange steps) {
+        return input.ask_each([&](const Sequence& chain, StepRange steps) {
           return sample_paths(chain, n,
                               steps.first == 0 ? seed : detail::split_mix(seed, steps.first));
         });
@@ -251,8 +275,11 @@ void bind_decoders(Suppliers& on) {
   on.def(
       "n_best_until",
       [](const Input& input, double mass, std::size_t cap) {
-        return input.ask_each(
-            [&](const AnyChain& chain) { return n_best_until(chain, mass, cap); });
+        return input.ask_each([&](const Sequence& chain) {
+          CredibleSet set = n_best_until(chain.nodes, mass, cap);
+          set.paths = detail::paths_in_states(chain.stages, std::move(set.paths));
+          return set;
+        });
       },
       "The fewest paths whose posterior probabilities add up to `mass`, but at most `cap`.",
       "mass"_a, "cap"_a = 1000);
@@ -260,7 +287,8 @@ void bind_decoders(Suppliers& on) {
       "n_best_labels",
       [](const Input& input, nb::handle labels, std::size_t n) {
         const auto map = from_python<std::vector<State>>(labels, "labels");
-        return input.ask_each([&](const AnyChain& chain) { return n_best_labels(chain, map, n); });
+        return input.ask_each(
+            [&](const Sequence& chain) { return n_best_labels(plain(chain), map, n); });
       },
       "The n best distinct sequences of `labels[state]`, each scored by its best path.", "labels"_a,
       "n"_a);

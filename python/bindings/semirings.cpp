@@ -41,16 +41,23 @@ using namespace nb::literals;
 using Value = PythonSemiring::Value;
 constexpr Isa scalar = Isa::scalar;
 
-/// What `query(semiring, chain)` gives for each sequence, with the GIL held.
+/// What `query(semiring, chain)` gives for the nodes of each sequence, with the GIL held.
 template <class Query>
 nb::object ask_in_python(const Input& input, nb::handle object, Query query) {
-  const PythonSemiring semiring(object);
-  if (!input.batch) return to_python(query(semiring, input.chain.with_gil()));
+  const PythonSemiring semiring(object, input.chain.stages);
+  if (!input.batch) return to_python(query(semiring, input.chain.nodes.with_gil()));
   nb::list answers;
   input.for_each_sequence([&](std::size_t /*index*/, StepRange steps) {
-    answers.append(to_python(query(semiring, input.sequence(steps).with_gil())));
+    answers.append(to_python(query(semiring, input.sequence(steps).nodes.with_gil())));
   });
   return answers;
+}
+
+/// The same for a query whose answer has an entry for each state.
+template <class Query>
+nb::object ask_by_state(const Input& input, nb::handle object, Query query) {
+  plain(input.chain);
+  return ask_in_python(input, object, query);
 }
 
 nb::object total_in(const Input& input, nb::handle semiring) {
@@ -75,7 +82,7 @@ void bind_queries_in_semirings(Suppliers& on) {
   on.def(
       "forward",
       [](const Input& input, nb::handle object) {
-        return ask_in_python(input, object, [](const PythonSemiring& in, const AnyChain& chain) {
+        return ask_by_state(input, object, [](const PythonSemiring& in, const AnyChain& chain) {
           return in_full(forward<scalar>(in, chain));
         });
       },
@@ -85,7 +92,7 @@ void bind_queries_in_semirings(Suppliers& on) {
   on.def(
       "backward",
       [](const Input& input, nb::handle object) {
-        return ask_in_python(input, object, [](const PythonSemiring& in, const AnyChain& chain) {
+        return ask_by_state(input, object, [](const PythonSemiring& in, const AnyChain& chain) {
           return in_full(backward<scalar>(in, chain));
         });
       },
@@ -95,13 +102,13 @@ void bind_queries_in_semirings(Suppliers& on) {
   on.def(
       "marginals",
       [](const Input& input, nb::handle object) {
-        return ask_in_python(input, object, marginals<scalar, PythonSemiring, AnyChain>);
+        return ask_by_state(input, object, marginals<scalar, PythonSemiring, AnyChain>);
       },
       "For each step and state, the total in a Python semiring of the paths through it.", semiring);
   on.def(
       "pair_marginals",
       [](const Input& input, nb::handle object) {
-        return ask_in_python(input, object, pair_marginals<scalar, PythonSemiring, AnyChain>);
+        return ask_by_state(input, object, pair_marginals<scalar, PythonSemiring, AnyChain>);
       },
       "For each step and move, the total in a Python semiring of the paths that make it.",
       semiring);
@@ -113,13 +120,17 @@ void bind_queries_in_semirings(Suppliers& on) {
               "traceback needs a Python semiring whose plus returns one of its operands, and that "
               "says so with `selective = True`");
         }
-        return ask_in_python(input, object, traceback<scalar, PythonSemiring, AnyChain>);
+        return ask_in_python(input, object, [&](const PythonSemiring& in, const AnyChain& chain) {
+          auto best = traceback<scalar>(in, chain);
+          input.chain.stages.to_states(best.states);
+          return best;
+        });
       },
       "The total in a selective Python semiring, and a path that achieves it.", semiring);
 }
 
 /// A feature in one of the forms that the docstring of `count_mean` lists. It borrows the object.
-AnyFeature read_feature(nb::handle feature, const Input& input) {
+AnyFeature read_feature_of_states(nb::handle feature, const Input& input) {
   if (feature.is_none()) return Switches{};
   if (PyCallable_Check(feature.ptr()) != 0) {
     return [feature](Site site) {
@@ -129,18 +140,27 @@ AnyFeature read_feature(nb::handle feature, const Input& input) {
   }
   const auto state = [&](nb::handle given) {
     const auto index = from_python<std::size_t>(given, "a feature's state");
-    detail::check_state(index, most_states(input.chain));
+    detail::check_state(index, input.states());
     return index;
   };
   if (!nb::isinstance<nb::tuple>(feature) || nb::len(feature) != 2) return Visits{state(feature)};
   return Moves{state(nb::object(feature[0])), state(nb::object(feature[1]))};
 }
 
+/// The same, for the sites of the nodes.
+AnyFeature read_feature(nb::handle given, const Input& input) {
+  const AnyFeature own = read_feature_of_states(given, input);
+  AnyFeature feature(
+      [own, stages = input.chain.stages](Site site) { return own(site_in_states(stages, site)); });
+  feature.time_invariant = own.time_invariant;
+  return input.chain.stages.trivial() ? own : feature;
+}
+
 /// What `query(chain, feature)` gives for each sequence.
 template <class Query>
 nb::object ask_about(const Input& input, nb::handle given, Query query) {
   const AnyFeature feature = read_feature(given, input);
-  return input.ask_each([&](const AnyChain& chain) { return query(chain, feature); });
+  return input.ask_each([&](const Sequence& chain) { return query(chain.nodes, feature); });
 }
 
 double count_mean(const AnyChain& chain, const AnyFeature& feature) {
@@ -154,8 +174,8 @@ template <auto query>
 nb::object between(const Input& p, const Input& q) {
   if (p.lengths() != q.lengths())
     throw InvalidInput("the two chains' sequences differ in their lengths");
-  return p.ask_each([&](const AnyChain& chain, StepRange steps) {
-    return query(chain, q.batch ? q.sequence(steps) : q.chain);
+  return p.ask_each([&](const Sequence& chain, StepRange steps) {
+    return query(plain(chain), plain(q.batch ? q.sequence(steps) : q.chain));
   });
 }
 
@@ -197,7 +217,7 @@ void bind_counts(Suppliers& on) {
       "best_path_with_segments",
       [](const Input& input, std::size_t segments) {
         return input.ask_each(
-            [&](const AnyChain& chain) { return best_path_with_segments(chain, segments); });
+            [&](const Sequence& chain) { return best_path_with_segments(plain(chain), segments); });
       },
       "The best Path with exactly that many runs of one state.", "segments"_a);
 }
@@ -206,7 +226,8 @@ void bind_information(Suppliers& on) {
   on.def(
       "renyi_entropy",
       [](const Input& input, double order) {
-        return input.ask_each([&](const AnyChain& chain) { return renyi_entropy(chain, order); });
+        return input.ask_each(
+            [&](const Sequence& chain) { return renyi_entropy(chain.nodes, order); });
       },
       "The Renyi entropy of the posterior over paths, in nats.", "order"_a);
   on.def("kl_divergence", between<kl_divergence<fastest_isa, AnyChain, AnyChain>>,

@@ -10,14 +10,6 @@
 
 namespace trellis::python {
 
-/// A copy, as a stream's answer is valid only until its next step.
-template <class T>
-struct Convert<std::span<const T>> {
-  static nb::object to(std::span<const T> values) {
-    return to_python(std::vector<T>(values.begin(), values.end()));
-  }
-};
-
 namespace {
 
 using namespace nb::literals;
@@ -36,8 +28,8 @@ Feed make_feed(nb::handle pairwise, nb::handle initial, nb::handle final) {
 }
 
 /// Each stream gets a feed of its own.
-AnyFeed read_feed(nb::handle source) {
-  if (nb::isinstance<Model>(source)) return nb::cast<const Model&>(source).feed();
+AnyFeed read_feed(nb::handle source, Answers answers) {
+  if (nb::isinstance<Model>(source)) return nb::cast<const Model&>(source).feed(answers);
   if (!nb::isinstance<Feed>(source)) refuse_type(source, "source", "a model or a trellis.Feed");
   const auto feed = std::make_shared<Feed>(nb::cast<const Feed&>(source));
   const auto push = [feed](nb::handle unary, nb::handle pairwise) {
@@ -45,20 +37,48 @@ AnyFeed read_feed(nb::handle source) {
     if (pairwise.is_none()) return feed->push(scores.entries());
     feed->push(scores.entries(), read_transitions(pairwise));
   };
-  return {AnyChain::of(Adaptor<const Feed&>(*feed), feed).with_gil(), push};
+  return {{AnyChain::of(Adaptor<const Feed&>(*feed), feed).with_gil()}, push};
+}
+
+// A stream's answers in states. Spans are copied, as they are valid only until the next step.
+
+template <class Answer>
+Answer in_states(const Stages& /*stages*/, Answer answer) {
+  return answer;
+}
+
+std::optional<std::vector<double>> in_states(const Stages& stages, std::span<const double> nodes) {
+  if (nodes.empty()) return std::nullopt;
+  std::vector<double> shares(stages.state_of(nodes.size()));
+  stages.add_up<double>(nodes, shares);
+  return shares;
+}
+
+Table<double> in_states(const Stages& stages, const Table<double>& nodes) {
+  return detail::rows_in_states(stages, nodes);
+}
+
+Path in_states(const Stages& stages, Path path) {
+  stages.to_states(path.states);
+  return path;
+}
+
+std::vector<State> in_states(const Stages& stages, std::span<const State> nodes) {
+  return in_states(stages, Path{{nodes.begin(), nodes.end()}}).states;
 }
 
 /// A stream, with the feed that grows its chain. A step is too short to release the GIL for.
 template <class S>
 struct Fed {
   template <class Make>
-  Fed(nb::handle source, Make make) : feed(read_feed(source)), stream(make(feed.chain)) {}
+  Fed(nb::handle source, Answers answers, Make make)
+      : feed(read_feed(source, answers)), stream(make(feed.chain)) {}
 
   /// What `use(stream)` gives.
   template <class Use>
   nb::object locked(Use use) {
     const Exclusive lock(busy);
-    return to_python(std::invoke(use, stream));
+    return to_python(in_states(feed.chain.stages, std::invoke(use, stream)));
   }
 
   AnyFeed feed;
@@ -101,7 +121,10 @@ nb::object ask(Fed<S>& self) {
 /// Makes the stream from its chain and any settings.
 template <class S, class... Settings>
 void construct(Fed<S>* self, nb::handle source, Settings... settings) {
-  new (self) Fed<S>(source, [&](const AnyChain& chain) { return S(chain, settings...); });
+  const auto answers =
+      std::same_as<S, OnlineViterbi<AnyChain>> ? Answers::paths : Answers::probabilities;
+  new (self)
+      Fed<S>(source, answers, [&](const Sequence& chain) { return S(chain.nodes, settings...); });
 }
 
 void bind_named(nb::module_& module) {
@@ -116,10 +139,7 @@ void bind_named(nb::module_& module) {
   using Smoothing = FixedLagSmoother<AnyChain>;
   bind_stream<Smoothing>(
       module, "FixedLagSmoother", "Smooths each step with the `lag` observations after it.",
-      [](Smoothing& stream) {
-        const auto row = stream.advance();
-        return row.empty() ? std::nullopt : std::optional(row);
-      },
+      &Smoothing::advance,
       "Adds step t, and gives P(state at t - lag | observations so far), or None while t < lag.")
       .def("__init__", construct<Smoothing, std::size_t>, "source"_a, "lag"_a)
       .def("log_likelihood", ask<Smoothing, &Smoothing::log_likelihood>, so_far)
@@ -154,15 +174,16 @@ void bind_streams(nb::module_& module) {
       module, "Stream", "The forward sweep in a Python semiring, from a model or a Feed.",
       [](General& stream) {
         stream.advance();
-        return stream.relative();
+        return std::vector(stream.relative().begin(), stream.relative().end());
       },
       "Adds a step, and gives its forward message.")
       .def(
           "__init__",
           [](Fed<General>* self, nb::handle source, nb::handle object) {
             const PythonSemiring semiring(object);
-            new (self) Fed<General>(
-                source, [&](const AnyChain& chain) { return General(semiring, chain); });
+            new (self) Fed<General>(source, Answers::paths, [&](const Sequence& chain) {
+              return General(semiring, plain(chain));
+            });
           },
           "source"_a, "semiring"_a)
       .def("total", ask<General, &General::total>, "The total if the sequence ended here.");

@@ -6,6 +6,7 @@
 #include <optional>
 #include <trellis/batch.hpp>
 #include <trellis/errors.hpp>
+#include <trellis/models/in_states.hpp>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -16,16 +17,30 @@
 // The Python classes that supply chains, on which each query is bound once.
 namespace trellis::python {
 
+/// What queries are asked of. Its stages are trivial unless a model has durations.
+using Sequence = InStates<AnyChain>;
+
+/// The chain itself, for a query that cannot tell nodes from states.
+inline const AnyChain& plain(const Sequence& chain) {
+  if (chain.stages.trivial()) return chain.nodes;
+  throw InvalidInput("this query does not apply to a model with durations");
+}
+
 /// One sequence or a batch of them: `trellis.Chain`.
 struct Input {
-  explicit Input(AnyChain whole, const std::optional<std::vector<std::size_t>>& lengths = {})
-      : chain(std::move(whole)) {
-    if (lengths) batch.emplace(chain, *lengths);
+  explicit Input(AnyChain whole, const std::optional<std::vector<std::size_t>>& lengths = {},
+                 Stages stages = {})
+      : chain{std::move(whole), std::move(stages)} {
+    if (lengths) batch = {{chain.nodes, *lengths}, chain.stages};
   }
 
   std::optional<std::vector<std::size_t>> lengths() const;
+  /// The most at any step.
+  std::size_t states() const { return chain.stages.state_of(most_states(chain.nodes)); }
 
-  AnyChain sequence(StepRange steps) const { return AnyChain::of(Slice<AnyChain>(chain, steps)); }
+  Sequence sequence(StepRange steps) const {
+    return {AnyChain::of(Slice<AnyChain>(chain.nodes, steps)), chain.stages};
+  }
 
   /// What `query(chain)` or `query(batch)` gives, found without the GIL.
   template <class Query>
@@ -38,8 +53,8 @@ struct Input {
   /// batch, an impossible sequence has no answer and leaves the others as they are.
   template <class Query>
   nb::object ask_each(Query query) const {
-    const auto answer = [&](const AnyChain& one, [[maybe_unused]] StepRange steps) {
-      if constexpr (std::invocable<Query, const AnyChain&>) {
+    const auto answer = [&](const Sequence& one, [[maybe_unused]] StepRange steps) {
+      if constexpr (std::invocable<Query, const Sequence&>) {
         return query(one);
       } else {
         return query(one, steps);
@@ -58,8 +73,8 @@ struct Input {
   /// Visits the batch's sequences, passing over ImpossibleSequence and naming them in other errors.
   void for_each_sequence(const std::function<void(std::size_t, StepRange)>& visit) const;
 
-  AnyChain chain;
-  std::optional<Batch<AnyChain>> batch;
+  Sequence chain;
+  std::optional<InStates<Batch<AnyChain>>> batch;
 };
 
 /// How long a chain is used. One that outlasts the call must not refer to data that were checked
@@ -68,16 +83,21 @@ enum class Lifetime : std::uint8_t { call, object };
 
 /// A chain that grows, and the way to add a step to it from the arguments of `push`.
 struct AnyFeed {
-  AnyChain chain;
+  Sequence chain;
   std::function<void(nb::handle observation, nb::handle pairwise)> push;
 };
+
+/// What a stream answers with, which decides how durations are spelled out for it.
+enum class Answers : std::uint8_t { probabilities, paths };
 
 /// A model that turns data into a chain. A class bound with this base has every query.
 class Model {
  public:
   virtual ~Model() = default;
   virtual Input input(nb::handle data, nb::handle lengths, Lifetime lifetime) const = 0;
-  virtual AnyFeed feed() const { throw nb::type_error("this model cannot be streamed"); }
+  virtual AnyFeed feed(Answers /*answers*/) const {
+    throw nb::type_error("this model cannot be streamed");
+  }
 };
 
 struct Suppliers {

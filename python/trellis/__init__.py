@@ -23,6 +23,7 @@ from trellis._core import (
 )
 from trellis._progress import Progress
 from trellis.crf import CRF, Labelling
+from trellis.durations import Durations
 from trellis.expanded import Expanded
 from trellis.families import (
     Beta,
@@ -71,6 +72,7 @@ __all__ = [
     "Chain",
     "CredibleSet",
     "Decoding",
+    "Durations",
     "Emission",
     "Expanded",
     "ExpectedCounts",

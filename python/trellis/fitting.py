@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from trellis import _core
 from trellis._arrays import Alphabet, Alphabets, Data, Rows, observations
 from trellis._progress import Watcher, fit_report
+from trellis.durations import Durations
 from trellis.families import Covariance
 from trellis.results import Floats, InvalidInput, TrellisWarning
 
@@ -58,7 +59,7 @@ class Family:
         name: As in a model file. "gaussian" on several columns is "multivariate_gaussian".
         covariance: The structure of a multivariate Gaussian or a mixture of them.
         components: Of a Gaussian mixture.
-        trials: Of a binomial; by default the largest count.
+        trials: Of a binomial, which requires it.
         parts: For "independent", a family's name for each column.
         symbols: Of a categorical; by default those in the data.
     """
@@ -143,6 +144,7 @@ def fit(
     restarts: int | None = None,
     seed: int | None = None,
     transition_covariates: int = 0,
+    durations: Durations | None = None,
     progress: Watcher = False,
     **options: Unpack[FitOptions],
 ) -> Fit:
@@ -153,10 +155,11 @@ def fit(
         restarts: 20 by default.
         seed: A fixed one by default.
         transition_covariates: How many of the last columns the transitions depend on.
+        durations: For a semi-Markov model, such as `Durations("poisson", maximum=50)`.
         progress, options: As for `HMM.fit`.
     """
     names = list(states) if isinstance(states, Iterable) else []
-    data, search = _search(x, lengths, family, restarts, seed, transition_covariates)
+    data, search = _search(x, lengths, family, restarts, seed, transition_covariates, durations)
     search |= {"states": len(names) or states, "state_names": names}
     with fit_report(progress) as report:
         return reported(_core.search(search, data, option_fields(options, names), report))
@@ -172,6 +175,7 @@ def select(
     restarts: int | None = None,
     seed: int | None = None,
     transition_covariates: int = 0,
+    durations: Durations | None = None,
     progress: Watcher = False,
     **options: Unpack[FitOptions],
 ) -> Selection:
@@ -179,7 +183,7 @@ def select(
 
     The last `held_out` share of the steps is held out of a second fit; 0 halves the work.
     """
-    data, search = _search(x, lengths, family, restarts, seed, transition_covariates)
+    data, search = _search(x, lengths, family, restarts, seed, transition_covariates, durations)
     with fit_report(progress) as report:
         fields = _core.select(list(states), search, data, option_fields(options), held_out, report)
     candidates = [Candidate(**one | {"fit": _fit_of(one["fit"])}) for one in fields["candidates"]]
@@ -273,7 +277,8 @@ def _search(
     restarts: int | None,
     seed: int | None,
     covariates: int,
+    durations: Durations | None,
 ) -> tuple[Rows, dict[str, Any]]:
     data, choice = _read_for(family, x, lengths)
     settings = {"restarts": restarts, "seed": seed, "transition_covariates": covariates}
-    return data, {"family": choice, **settings}
+    return data, {"family": choice, "durations": durations and asdict(durations), **settings}

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from trellis import _core
 from trellis._arrays import Alphabet, Data, Rows, observations, read_only, split
 from trellis._progress import Watcher, fit_report, sweep_report
+from trellis.durations import Durations
 from trellis.families import Emission, brief
 from trellis.fitting import Fit, FitOptions, option_fields, reported
 from trellis.results import Floats, States, TrellisWarning
@@ -65,6 +66,9 @@ class HMM(_core.Hmm):
     of arrays, or end to end with `lengths`; results then have an entry for each.
 
     A row of probabilities within 0.01 of summing to 1 is normalised with a warning.
+
+    With `durations` it is semi-Markov: `transition` then says which state comes next, and has 0 on
+    its diagonal, or 1 for a state that never ends.
     """
 
     def __init__(
@@ -74,6 +78,7 @@ class HMM(_core.Hmm):
         emission: Emission,
         state_names: Sequence[str] = (),
         covariates: TransitionCovariates | None = None,
+        durations: Durations | None = None,
     ) -> None:
         super().__init__(
             {
@@ -82,6 +87,7 @@ class HMM(_core.Hmm):
                 "emission": emission,
                 "state_names": state_names,
                 "covariates": asdict(covariates) if covariates else {},
+                "durations": asdict(durations) if durations else None,
             }
         )
         self._warned()
@@ -121,7 +127,7 @@ class HMM(_core.Hmm):
         return HMM(**self._parts() | parts)
 
     def _parts(self) -> dict[str, Any]:
-        keys = ("initial", "transition", "emission", "state_names", "covariates")
+        keys = ("initial", "transition", "emission", "state_names", "covariates", "durations")
         return {key: getattr(self, key) for key in keys}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -160,6 +166,12 @@ class HMM(_core.Hmm):
         return TransitionCovariates(**fields) if len(fields["centre"]) else None
 
     @property
+    def durations(self) -> Durations | None:
+        """How long the states last, if the model is semi-Markov."""
+        fields = self._durations()
+        return fields and Durations(**{key: one for key, one in fields.items() if np.size(one)})
+
+    @property
     def free_parameters(self) -> int:
         """How many numbers a fit from this model may choose, for AIC and BIC."""
         return _core.free_parameters(self)
@@ -189,7 +201,7 @@ class HMM(_core.Hmm):
             training: "viterbi" counts along the best path only.
             topology: "full", "left_to_right" or "mixture". Zeros stay zero under any of them.
             prior: Pseudocounts, as a `Prior`.
-            frozen: "initial", "transition", "emission", or keys of the emission such as "sd".
+            frozen: "initial", "transition", "durations", "emission", or its keys such as "sd".
             known_states: A state for each step, by index or name; -1, None or NaN if unknown.
             floor: No spread falls below this share (1e-4) of the typical change between steps.
             progress: True for a bar, or a function of a `Progress` that may return False to stop
