@@ -28,23 +28,33 @@ void* operator new(std::size_t bytes, std::align_val_t alignment) {
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::align_val_t) noexcept { operator delete(memory); }
-void operator delete(void* memory, std::size_t, std::align_val_t) noexcept { operator delete(memory); }
+void operator delete(void* memory, std::size_t, std::align_val_t) noexcept {
+  operator delete(memory);
+}
 
 namespace trellis::test {
 
 TEST_CASE("no step allocates, and likelihood and entropy need no memory for more steps") {
-  const auto wave = [](std::size_t a, std::size_t b) { return std::sin(static_cast<double>((3 * a) + (a * b) + b)); };
-  const auto drifting = [&](std::size_t step, std::size_t from, std::size_t to) { return wave(step + from, to); };
+  const auto wave = [](std::size_t a, std::size_t b) {
+    return std::sin(static_cast<double>((3 * a) + (a * b) + b));
+  };
+  const auto drifting = [&](std::size_t step, std::size_t from, std::size_t to) {
+    return wave(step + from, to);
+  };
   const auto check = [&](auto pairwise) {
-    const auto used = [&](auto query) {
+    const auto used = [&](auto query, std::size_t steps = 500'000) {
       usage = {};
-      query(FunctionChain(300'000, 5, wave, pairwise));
+      query(FunctionChain(steps, 5, wave, pairwise));
       return usage;
+    };
+    // Each task has a few allocations of its own, and both lengths have about as many tasks.
+    const auto check_calls = [&](auto query) {
+      CHECK(used(query).calls < used(query, 300'000).calls + 50);
     };
     CHECK(used([](const auto& chain) { log_likelihood(chain); }).bytes < 100'000);
     CHECK(used([](const auto& chain) { entropy(chain); }).bytes < 100'000);
-    CHECK(used([](const auto& chain) { viterbi(chain); }).calls < 300);
-    CHECK(used([](const auto& chain) { expected_counts(chain); }).calls < 300);
+    check_calls([](const auto& chain) { viterbi(chain); });
+    check_calls([](const auto& chain) { expected_counts(chain); });
   };
   check(wave);
   check(drifting);
