@@ -8,18 +8,20 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+import dynamax
 import hmmlearn.hmm
 import jax
 import jax.numpy as jnp
 import numpy as np
-import dynamax
 from workloads import SYMBOLS, Workload
 
 jax.config.update("jax_enable_x64", True)
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 # The package around this file would import much that is not needed.
-inference = types.SimpleNamespace(**runpy.run_path(f"{dynamax.__path__[0]}/hidden_markov_model/inference.py"))
+inference = types.SimpleNamespace(
+    **runpy.run_path(f"{dynamax.__path__[0]}/hidden_markov_model/inference.py")
+)
 
 Calls = dict[str, Callable[[], Any]]
 
@@ -31,7 +33,9 @@ def with_trellis(work: Workload, updates: int = 1) -> Calls:
         "likelihood": lambda: model.log_likelihood(data, **split),
         "Viterbi": lambda: model.viterbi(data, **split),
         "posteriors": lambda: model.posterior(data, **split),
-        "EM update": lambda: model.fit(data, max_updates=updates, tolerance=0, **split).model.transition,
+        "EM update": lambda: model.fit(
+            data, max_updates=updates, tolerance=0, **split
+        ).model.transition,
         "entropy": lambda: model.entropy(data, **split),
     }
 
@@ -45,7 +49,11 @@ def with_hmmlearn(work: Workload, implementation: str) -> Calls:
             made.emissionprob_ = work.probabilities
         else:
             made = hmmlearn.hmm.GaussianHMM(len(work.initial), covars_prior=0, **options)
-            made.n_features, made.means_, made.covars_ = 1, work.mean[:, None], work.sd[:, None] ** 2
+            made.n_features, made.means_, made.covars_ = (
+                1,
+                work.mean[:, None],
+                work.sd[:, None] ** 2,
+            )
         made.startprob_, made.transmat_ = work.initial, work.transition
         return made
 
@@ -90,7 +98,9 @@ def with_dynamax(work: Workload) -> Calls:
         return inference.hmm_smoother(*chain, densities(x)).smoothed_probs
 
     return {
-        "likelihood": compiled(lambda x: inference.hmm_filter(*chain, densities(x)).marginal_loglik),
+        "likelihood": compiled(
+            lambda x: inference.hmm_filter(*chain, densities(x)).marginal_loglik
+        ),
         "Viterbi": compiled(lambda x: inference.hmm_posterior_mode(*chain, densities(x))),
         "posteriors": compiled(smoothed),
         "EM update": compiled(statistics, update),
@@ -113,4 +123,8 @@ def comparable(work: Workload, query: str, answer: Any) -> np.ndarray:
         return np.sum(work.model().path_score(work.data, states, lengths=lengths))
     if query == "likelihood":
         return np.sum(answer)
-    return np.concatenate([np.ravel(part) for part in answer]) if isinstance(answer, list) else np.ravel(answer)
+    return (
+        np.concatenate([np.ravel(part) for part in answer])
+        if isinstance(answer, list)
+        else np.ravel(answer)
+    )

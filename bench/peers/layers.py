@@ -29,10 +29,14 @@ def losses(batch: int, steps: int, states: int) -> list[Callable[[], np.ndarray]
         edges = unary[:, 1:, :, None] + pairwise.T
         edges[:, 0] += (unary[:, 0] + initial)[:, None]
         edges[:, -1] += final[:, None]
-        gold = edges[torch.arange(batch)[:, None], torch.arange(steps - 1), tags[:, 1:], tags[:, :-1]]
+        gold = edges[
+            torch.arange(batch)[:, None], torch.arange(steps - 1), tags[:, 1:], tags[:, :-1]
+        ]
         return gold.sum(1) - torch_struct.LinearChain(torch_struct.LogSemiring).sum(edges)
 
     def gradient(loss: Callable[[], torch.Tensor]) -> Callable[[], np.ndarray]:
-        return lambda: torch.autograd.grad(loss().sum(), (unary, pairwise, initial, final))[0].numpy()
+        return lambda: torch.autograd.grad(loss().sum(), (unary, pairwise, initial, final))[
+            0
+        ].numpy()
 
     return [gradient(loss) for loss in (with_trellis, lambda: peer(unary, tags), with_torch_struct)]

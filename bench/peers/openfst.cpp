@@ -30,7 +30,8 @@ int main() {
     for (int from = 0; from < states; ++from) {
       for (int to = 0; to < states; ++to) {
         const double cost = -pairwise[(from * states) + to] - unary[(step * states) + to];
-        lattice.AddArc(1 + ((step - 1) * states) + from, Arc(to + 1, to + 1, cost, 1 + (step * states) + to));
+        lattice.AddArc(1 + ((step - 1) * states) + from,
+                       Arc(to + 1, to + 1, cost, 1 + (step * states) + to));
       }
     }
   }

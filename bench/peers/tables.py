@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 TABLE = sys.argv[1]
@@ -46,8 +47,24 @@ def agree(mine: Any, theirs: Any, tolerance: float = 1e-8) -> None:
     np.testing.assert_allclose(mine, theirs, rtol=tolerance, atol=tolerance)
 
 
+def fastest_peer(work: Workload, peers: dict[str, Any], query: str) -> tuple[float, str]:
+    """Tries every peer on a sample, and times on all the data those within twice the fastest."""
+    from contenders import comparable, with_trellis
+
+    def timed(on: Workload, call: Callable[[], Any], budget: float) -> float:
+        answers: dict[str, Any] = {}
+        time = seconds(lambda: answers.update(last=call()), budget)
+        mine = with_trellis(on)[query]()
+        agree(comparable(on, query, mine), comparable(on, query, answers["last"]), 1e-7)
+        return 1e9 * time / len(on.data)
+
+    trials = {name: timed(work.sample(), calls[0][query], 0.03) for name, calls in peers.items()}
+    close = (name for name in peers if trials[name] < 2 * min(trials.values()))
+    return min((timed(work, peers[name][1][query], 0.25), name) for name in close)
+
+
 def hmm() -> Rows:
-    from contenders import PEERS, comparable, with_trellis
+    from contenders import PEERS
 
     yield ["ns a step: Trellis / best peer = ratio", *QUERIES]
     peak = float(subprocess.check_output([f"{PROGRAMS}/bench_peak"]))
@@ -55,23 +72,10 @@ def hmm() -> Rows:
     for family in ("gaussian", "categorical"):
         for states, lengths in SHAPES:
             work = workload(family, states, lengths)
-            sample = work.sample()
-            peers = {name: (make(sample), make(work)) for name, make in PEERS.items()}
+            peers = {name: (make(work.sample()), make(work)) for name, make in PEERS.items()}
             row = [named(family, states, lengths)]
             for query in QUERIES:
-                trials = {name: seconds(calls[0][query], 0.03) for name, calls in peers.items()}
-                wanted = comparable(sample, query, with_trellis(sample)[query]())
-                for calls in peers.values():
-                    agree(wanted, comparable(sample, query, calls[0][query]()))
-                close = [name for name in peers if trials[name] < 2 * min(trials.values())]
-                answers: list[Any] = []
-
-                def timed(name: str, call: Any, keep: list[Any] = answers, on: Workload = work) -> Any:
-                    return per_step(on, lambda: keep.__setitem__(slice(None), [call()])), name
-
-                best, name = min(timed(name, peers[name][1][query]) for name in close)
-                agree(comparable(work, query, with_trellis(work)[query]()), comparable(work, query, answers[0]), 1e-7)
-                mine = ours(work, query)
+                (best, name), mine = fastest_peer(work, peers, query), ours(work, query)
                 ratios.append(best / mine)
                 row.append(f"{mine:,.1f} / {best:,.0f} {name[0]} = **{best / mine:.1f}**")
                 if query == "likelihood" and states >= 64:
@@ -89,14 +93,16 @@ def log() -> Rows:
         for states in (4, 16, 64):
             work = workload("gaussian", states, [30_000], left_to_right=left_to_right)
             model, peer = work.model(), with_hmmlearn(work, "log")["likelihood"]
-
-            def in_logs(model: Any = model, data: Any = work.data) -> Any:
-                return model.total(data, "log_sum_exp")
-
+            in_logs = partial(model.total, work.data, "log_sum_exp")
             agree(in_logs(), peer())
             mine, theirs = [per_step(work, in_logs), ours(work, "likelihood")], per_step(work, peer)
             shape = "left-to-right" if left_to_right else "dense"
-            yield [f"{shape}, K = {states}", *mine, theirs, ", ".join(f"**{theirs / t:.0f}**" for t in mine)]
+            yield [
+                f"{shape}, K = {states}",
+                *mine,
+                theirs,
+                ", ".join(f"**{theirs / t:.0f}**" for t in mine),
+            ]
 
 
 def ranking() -> Rows:
@@ -108,10 +114,7 @@ def ranking() -> Rows:
             text = " ".join(map(str, [1000, states, n, *unary.ravel(), *pairwise.ravel()]))
             output = subprocess.check_output([f"{PROGRAMS}/openfst"], input=text, text=True)
             theirs, worst = map(float, output.split())
-
-            def search(n: int = n, model: Any = work.model(), data: Any = work.data) -> Any:
-                return model.n_best(data, n)
-
+            search = partial(work.model().n_best, work.data, n)
             agree(search()[-1].log_probability, worst)
             mine = seconds(search)
             yield [f"K = {states}, n = {n:,}", 1e3 * mine, 1e3 * theirs, f"**{theirs / mine:.0f}**"]
@@ -135,7 +138,7 @@ def entropy() -> Rows:
 
     agree(work.model().entropy(work.data), peer(), 1e-7)
     mine, theirs = ours(work, "entropy"), per_step(work, peer)
-    print(f"\nAt K = 16 and 1,024 steps: {mine:,.0f} ns a step, torch-struct {theirs:,.0f}, ratio {theirs / mine:,.0f}.")
+    print(f"\nAt K = 16 and 1,024 steps: {mine:,.0f} ns a step; torch-struct {theirs:,.0f}.")
 
 
 def crf() -> Rows:
@@ -159,7 +162,9 @@ def sizes() -> Rows:
     works["K = 4, 100 steps"] = workload("gaussian", 4, [100])
     works["K = 4, staying with 0.9999"] = workload("gaussian", 4, LONG, stay=0.9999)
     for states in (4, 64):
-        works[f"K = {states}, left-to-right"] = workload("gaussian", states, LONG, left_to_right=True)
+        works[f"K = {states}, left-to-right"] = workload(
+            "gaussian", states, LONG, left_to_right=True
+        )
     for name, work in works.items():
         yield [name, *(ours(work, query) for query in QUERIES)]
     work = workload("gaussian", 16, LONG)
@@ -186,20 +191,35 @@ def scale() -> Rows:
         work = workload("gaussian", 16, LONG, left_to_right=left_to_right)
         model = work.model()
         for steps in (10**power for power in powers):
-            work.data = data = np.repeat(work.data, steps // len(work.data)) if left_to_right else np.resize(work.data, steps)
+            work.data = data = (
+                np.repeat(work.data, steps // len(work.data))
+                if left_to_right
+                else np.resize(work.data, steps)
+            )
             with open("/proc/self/clear_refs", "w") as counter:
                 counter.write("5")  # Resets the peak of resident memory.
             before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             queries = model.log_likelihood, model.viterbi, model.expected_counts
-            times = [per_step(work, lambda query=query, data=data: query(data)) for query in queries]
+            times = [per_step(work, partial(query, data)) for query in queries]
             grown = 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) - 4 * steps
-            yield [f"{'left-to-right' if left_to_right else 'dense'}, {steps:,} steps", *times, max(grown, 0) / 1e6]
+            yield [
+                f"{'left-to-right' if left_to_right else 'dense'}, {steps:,} steps",
+                *times,
+                max(grown, 0) / 1e6,
+            ]
 
 
 trellis.set_threads(1)
-TABLES = {table.__name__: table for table in (hmm, log, ranking, entropy, crf, sizes, threads, scale)}
+TABLES = {
+    table.__name__: table for table in (hmm, log, ranking, entropy, crf, sizes, threads, scale)
+}
 print()
 for index, cells in enumerate(TABLES[TABLE]()):
-    print("|", " | ".join(cell if isinstance(cell, str) else f"{cell:,.1f}" for cell in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(cell if isinstance(cell, str) else f"{cell:,.1f}" for cell in cells),
+        "|",
+        flush=True,
+    )
     if index == 0:
         print("|", " | ".join("---" for _ in cells), "|")

@@ -28,7 +28,9 @@ class Workload:
 
     def model(self) -> trellis.HMM:
         if self.mean is None:
-            return trellis.HMM(self.initial, self.transition, trellis.Categorical(self.probabilities))
+            return trellis.HMM(
+                self.initial, self.transition, trellis.Categorical(self.probabilities)
+            )
         return trellis.HMM(self.initial, self.transition, trellis.Gaussian(self.mean, self.sd))
 
     def unary(self) -> np.ndarray:
@@ -63,7 +65,9 @@ def workload(
         path[step + 1] = edges[path[step]].searchsorted(draw, side="right")
     if family == "gaussian":
         mean, sd = 2.0 * np.arange(states) / math.sqrt(states / 2), random.uniform(0.5, 1.5, states)
-        return Workload(initial, transition, mean, sd, None, random.normal(mean[path], sd[path]), lengths)
+        return Workload(
+            initial, transition, mean, sd, None, random.normal(mean[path], sd[path]), lengths
+        )
     table = random.dirichlet(np.ones(SYMBOLS), states)
     data = (random.random((steps, 1)) > table.cumsum(axis=1)[path, :-1]).sum(axis=1)
     return Workload(initial, transition, None, None, table, data, lengths)

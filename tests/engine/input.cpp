@@ -15,7 +15,9 @@ TEST_CASE("arrays and functions are chains, and are not copied") {
   const auto end = [&](std::size_t state) { return ends[state]; };
   const FunctionChain functions(
       3, 2, [&](std::size_t step, std::size_t state) { return unary[(2 * step) + state]; },
-      [&](std::size_t step, std::size_t from, std::size_t to) { return pairwise[(4 * step) + (2 * from) + to]; },
+      [&](std::size_t step, std::size_t from, std::size_t to) {
+        return pairwise[(4 * step) + (2 * from) + to];
+      },
       end, end);
   const double before = log_likelihood(arrays);
   CHECK(near(before, Oracle(functions).log_likelihood));
@@ -62,7 +64,8 @@ TEST_CASE("NaN and plus infinity are refused with their place") {
     CHECK_THROWS_WITH(log_likelihood(chain), message);
     CHECK_THROWS_WITH(viterbi(chain), message);
     CHECK_THROWS_WITH(path_score(chain, std::vector<State>(9000, 2)), message);
-    CHECK_THROWS_WITH(posteriors(Batch(chain, std::vector<std::size_t>(90, 100))), says("sequence 70, step 1:"));
+    CHECK_THROWS_WITH(posteriors(Batch(chain, std::vector<std::size_t>(90, 100))),
+                      says("sequence 70, step 1:"));
   }
   SECTION("pairwise") {
     pairwise(2, 1) = bad;
@@ -77,7 +80,8 @@ TEST_CASE("NaN and plus infinity are refused with their place") {
 TEST_CASE("arcs that repeat or leave the states are refused") {
   struct Listed : kit::RandomChain<> {
     std::size_t target;
-    void for_each_arc(std::size_t, const std::function<void(std::size_t, std::size_t, double)>& visit) const {
+    void for_each_arc(std::size_t,
+                      const std::function<void(std::size_t, std::size_t, double)>& visit) const {
       visit(0, 1, 0);
       visit(0, target, 0);
     }

@@ -50,7 +50,8 @@ TEST_CASE("operand order and the semiring's state survive in lanes") {
 
 TEST_CASE("each sequence of a batch is a chain of its own") {
   const bool varying = GENERATE(false, true);
-  const kit::RandomChain chain(3, {.steps = 41, .states = 3, .forbidden_share = 0.05, .time_varying = varying});
+  const kit::RandomChain chain(
+      3, {.steps = 41, .states = 3, .forbidden_share = 0.05, .time_varying = varying});
   const Batch batch(chain, {4, 1, 5, 3, 3, 2, 1, 4, 5, 2, 3, 4, 4});
   const auto triangles = total(Triangles<>{0.25}, batch);
   const auto words = total(Words{}, batch);
