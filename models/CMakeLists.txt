@@ -25,6 +25,8 @@ foreach(isa IN LISTS isas)
   target_link_libraries(trellis_objects_${isa} PRIVATE trellis_internal)
   if(NOT isa STREQUAL baseline)
     set_target_properties(trellis_objects_${isa} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    # Sanitizers watch the baseline copy here, and the widest in tests/wide.
+    target_compile_options(trellis_objects_${isa} PRIVATE $<$<CONFIG:Sanitize>:-O0 -fno-sanitize=all>)
   endif()
   list(APPEND objects $<TARGET_OBJECTS:trellis_objects_${isa}>)
 endforeach()

@@ -25,7 +25,7 @@ endforeach()
 
 foreach(isa baseline avx2)
   add_test(NAME queries_${isa} COMMAND test_queries)
-  set_tests_properties(queries_${isa} PROPERTIES ENVIRONMENT TRELLIS_ISA=${isa})
+  set_tests_properties(queries_${isa} PROPERTIES ENVIRONMENT TRELLIS_ISA=${isa} LABELS unsanitized)
 endforeach()
 
 # A folder with a CMakeLists.txt registers its own tests.

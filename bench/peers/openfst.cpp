@@ -4,7 +4,7 @@
 #include <fst/vector-fst.h>
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <iostream>
 #include <vector>
 
@@ -37,9 +37,9 @@ int main() {
   }
 
   fst::VectorFst<Arc> found;
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = std::clock();
   fst::ShortestPath(lattice, &found, n);
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  const double time = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 
   std::vector<Arc::Weight> to_end;
   fst::ShortestDistance(found, &to_end, true);
@@ -48,5 +48,5 @@ int main() {
     worst = std::min(worst, -fst::Times(arc.Value().weight, to_end[arc.Value().nextstate]).Value());
   }
   std::cout.precision(17);
-  std::cout << time.count() << ' ' << worst << '\n';
+  std::cout << time << ' ' << worst << '\n';
 }

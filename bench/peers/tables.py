@@ -7,6 +7,7 @@ import resource
 import statistics
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -16,6 +17,7 @@ if TABLE != "threads":  # Before any library sizes its thread pool.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 import numpy as np  # noqa: E402
+import workloads  # noqa: E402
 from workloads import Workload, seconds, workload  # noqa: E402
 
 import trellis  # noqa: E402
@@ -35,8 +37,8 @@ def per_step(work: Workload, call: Callable[[], object]) -> float:
 def ours(work: Workload, query: str) -> float:
     from contenders import with_trellis
 
-    time = per_step(work, with_trellis(work, UPDATES)[query])
-    return time / UPDATES if query == "EM update" else time
+    cost = per_step(work, with_trellis(work, UPDATES)[query])
+    return cost / UPDATES if query == "EM update" else cost
 
 
 def named(family: str, states: int, lengths: list[int]) -> str:
@@ -53,10 +55,10 @@ def fastest_peer(work: Workload, peers: dict[str, Any], query: str) -> tuple[flo
 
     def timed(on: Workload, call: Callable[[], Any], budget: float) -> float:
         answers: dict[str, Any] = {}
-        time = seconds(lambda: answers.update(last=call()), budget)
+        cost = seconds(lambda: answers.update(last=call()), budget)
         mine = with_trellis(on)[query]()
         agree(comparable(on, query, mine), comparable(on, query, answers["last"]), 1e-7)
-        return 1e9 * time / len(on.data)
+        return 1e9 * cost / len(on.data)
 
     trials = {name: timed(work.sample(), calls[0][query], 0.03) for name, calls in peers.items()}
     close = (name for name in peers if trials[name] < 2 * min(trials.values()))
@@ -175,6 +177,7 @@ def sizes() -> Rows:
 
 
 def threads() -> Rows:
+    workloads.clock = time.perf_counter
     yield ["Speed on 2 threads over 1", *QUERIES]
     for states, lengths in ((16, [1_000_000]), (8, [50] * 20_000)):
         work = workload("gaussian", states, lengths)

@@ -73,12 +73,16 @@ def workload(
     return Workload(initial, transition, None, None, table, data, lengths)
 
 
+# One core's own time, so that other programs do not count. Threads are timed by the wall instead.
+clock = time.process_time
+
+
 def seconds(call: Callable[[], object], budget: float = 0.25) -> float:
     """The fastest of as many calls as fit in the budget, and of one at least."""
     best = math.inf
-    end = time.perf_counter() + budget
-    while best == math.inf or time.perf_counter() < end:
-        start = time.perf_counter()
+    end = clock() + budget
+    while best == math.inf or clock() < end:
+        start = clock()
         call()
-        best = min(best, time.perf_counter() - start)
+        best = min(best, clock() - start)
     return best
