@@ -16,7 +16,8 @@ void set_threads(std::size_t count) {
   static std::optional<tbb::global_control> limit;
   const std::scoped_lock lock(mutex);
   limit.reset();
-  if (count > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, count);
+  constexpr std::size_t most = 4096;  // oneTBB sets memory aside for each thread that it may use.
+  if (count > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, std::min(count, most));
 }
 
 void detail::in_parallel(std::size_t count, const std::function<void(std::size_t)>& task) {
