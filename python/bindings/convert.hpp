@@ -66,8 +66,8 @@ struct Convert {
 };
 
 template <class T>
-nb::object to_python(T value) {
-  return Convert<T>::to(std::move(value));
+nb::object to_python(T&& value) {
+  return Convert<std::remove_cvref_t<T>>::to(std::forward<T>(value));
 }
 
 template <class T>
@@ -99,6 +99,7 @@ struct Convert<std::optional<T>> {
 
 template <class T>
 struct Convert<std::vector<T>> {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): most kinds of entry are moved from.
   static nb::object to(std::vector<T> values) {
     if constexpr (std::is_arithmetic_v<T>) {
       T* const data = values.data();

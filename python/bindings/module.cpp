@@ -95,8 +95,8 @@ std::optional<AnyArray> AnyArray::view(nb::handle object, char type) {
   // Subclasses are left out, as a masked array's numbers are not all observations.
   if (!PyArray_CheckExact(object.ptr())) return std::nullopt;
   auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
-  if (!PyArray_ISCARRAY_RO(array) ||
-      !PyArray_EquivTypenums(PyArray_TYPE(array), type_number(type))) {
+  const bool plain = PyArray_ISCARRAY_RO(array);
+  if (!plain || !PyArray_EquivTypenums(PyArray_TYPE(array), type_number(type))) {
     return std::nullopt;
   }
   AnyArray found;

@@ -50,7 +50,7 @@ class PythonSemiring {
 
   Value zero() const { return {zero_()}; }
   Value one() const { return {one_()}; }
-  Value plus(const Value& a, const Value& b) const { return {plus_(a.object, b.object)}; }
+  Value plus(Value a, const Value& b) const { return {plus_(std::move(a.object), b.object)}; }
   Value times(const Value& a, const Value& b) const { return {times_(a.object, b.object)}; }
   Value lift(double log_weight, Site site) const {
     poll_interrupts();  // Methods that are built-in functions never look for signals.

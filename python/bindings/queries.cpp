@@ -12,6 +12,20 @@
 
 namespace trellis::python {
 
+/// Pair posteriors, with the number of states, which one step alone would not show.
+struct Pairs {
+  std::vector<Table<double>> tables;
+  std::size_t states;
+};
+
+template <>
+struct Convert<Pairs> {
+  static nb::object to(const Pairs& pairs) {
+    if (!pairs.tables.empty()) return to_python(pairs.tables);
+    return to_python(pairs.tables).attr("reshape")(0, pairs.states, pairs.states);
+  }
+};
+
 template <>
 struct Convert<LabelledPath> {
   static nb::object to(LabelledPath path) {
@@ -191,7 +205,8 @@ void bind_marginals(Suppliers& on) {
   on.def(
       "pair_posteriors",
       [](const Input& input) {
-        return input.ask_each([](const Sequence& chain) { return pair_posteriors(chain); });
+        return input.ask_each(
+            [](const Sequence& chain) { return Pairs{pair_posteriors(chain), chain.states(0)}; });
       },
       "T - 1 by K by K: the posterior probability of each move from each step to the next.");
   on.def("expected_counts", counts,

@@ -107,14 +107,14 @@ struct Suppliers {
   /// Binds `query(input, arguments...)` as `chain.name(arguments...)`, and as
   /// `model.name(x, arguments..., lengths=None)`.
   template <Lifetime lifetime = Lifetime::call, class Query, class... Names>
-  void def(const char* name, Query query, const char* doc, Names... names) {
+  void def(const char* name, Query query, const char* doc, const Names&... names) {
     def_function<lifetime>(name, +query, doc, names...);
   }
 
  private:
   template <Lifetime lifetime, class Result, class... Arguments, class... Names>
   void def_function(const char* name, Result (*query)(const Input&, Arguments...), const char* doc,
-                    Names... names) {
+                    const Names&... names) {
     chain.def(name, query, names..., doc);
     model.def(
         name,

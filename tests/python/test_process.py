@@ -79,6 +79,8 @@ def test_threads_change_no_result():
     x = model.simulate(200_000).observations
     trellis.set_threads(1)
     alone = model.posterior(x)
+    trellis.set_threads(10**9)
+    assert (model.posterior(x) == alone).all()
     trellis.set_threads(0)
     with ThreadPoolExecutor(3) as pool:
         assert all((table == alone).all() for table in pool.map(model.posterior, [x] * 3))

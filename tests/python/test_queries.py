@@ -22,7 +22,7 @@ def test_totals_and_marginals(both):
     close([chain.log_partition(), chain.log_likelihood()], [want.log_total] * 2)
     close(chain.entropy(), want.entropy)
     close(chain.posterior(), want.posterior)
-    close(chain.pair_posteriors().ravel(), want.pairs.ravel())
+    close(chain.pair_posteriors(), want.pairs)
     close(chain.posterior_decoding(), want.posterior.argmax(1))
     counts = chain.expected_counts()
     close(counts.initial, want.posterior[0])
