@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 #include <trellis/semirings/catalogue.hpp>
+#include <trellis/semirings/queries.hpp>
 
 #include "commands.hpp"
 #include "grid.hpp"
@@ -116,12 +117,21 @@ Examples:
   }
 
  private:
+  /// Where the sequence becomes impossible, if that is why its figure is infinite.
+  static std::optional<std::size_t> dead_end(const Input& input, const std::vector<Figure>& figures,
+                                             std::size_t index) {
+    const auto* const number = std::get_if<double>(&figures[index]);
+    if (number == nullptr || std::isfinite(*number)) return std::nullopt;
+    return impossible_at(input.batch[index]);
+  }
+
   void print_as_json(const Input& input, const std::vector<Figure>& figures) const {
     print_json([&](Json& json) {
       json.field("semiring", semiring_);
       write_sequences(json, input, [&](std::size_t index) {
         std::visit([&](const auto& figure) { write_figure(json.key("value"), figure); },
                    figures[index]);
+        if (const auto step = dead_end(input, figures, index)) json.field("impossible_at", *step);
       });
     });
   }
@@ -135,6 +145,8 @@ Examples:
            std::visit(FigureLines{input.model.state_names(), rows_}, figures[index])) {
         grid.add({std::exchange(name, ""), line});
       }
+      if (const auto step = dead_end(input, figures, index))
+        grid.add({"", fmt::format("(impossible at step {})", *step)});
     }
     Output output;
     output.print("{}\n\n", input.summary());

@@ -65,13 +65,15 @@ std::vector<Moments> weighted_moments(const Series& series, const Table<double>&
 /// For each state, the rows that are not wholly missing.
 std::vector<WeightedSample> weighted_samples(const Series& series, const Table<double>& weights);
 
-/// For each column, the median size of a change from one observation to the next. Unlike the
-/// standard deviation, it is not inflated by outliers or by states that lie far apart.
+/// For each column, the median size of a change from one observation to the next, which outliers
+/// do not inflate. Distant states that switch often would, so it is at most 100 times the spread of
+/// the tightest cluster of values.
 std::vector<double> typical_changes(const Series& series);
 
 /// What a fit needs to know of the scale of one column.
 struct ColumnSample {
   std::vector<double> changes;  ///< At most 20,000 of their sizes, spread evenly.
+  std::vector<double> values;   ///< The observations that those changes led to.
   double largest = 0;           ///< The largest size of an observation.
   double previous = missing;
   std::size_t next_kept = 0;  ///< The first row of the next part whose change may be kept.

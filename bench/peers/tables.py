@@ -136,7 +136,7 @@ def entropy() -> Rows:
     edges[0] += unary[0]
 
     def peer() -> float:
-        return float(torch_struct.LinearChain(torch_struct.EntropySemiring).sum(edges[None]))
+        return torch_struct.LinearChain(torch_struct.EntropySemiring).sum(edges[None]).item()
 
     agree(work.model().entropy(work.data), peer(), 1e-7)
     mine, theirs = ours(work, "entropy"), per_step(work, peer)

@@ -48,7 +48,7 @@ BOOST_HANA_ADAPT_STRUCT(trellis::WeightedSample, values, weights);
 BOOST_HANA_ADAPT_STRUCT(trellis::EmissionStatistics, moments, samples, counts, parts);
 BOOST_HANA_ADAPT_STRUCT(trellis::Statistics, log_likelihood, initial, transitions, moves, emission,
                         durations);
-BOOST_HANA_ADAPT_STRUCT(trellis::ColumnSample, changes, largest, previous, next_kept);
+BOOST_HANA_ADAPT_STRUCT(trellis::ColumnSample, changes, values, largest, previous, next_kept);
 
 namespace trellis::python {
 

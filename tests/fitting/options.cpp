@@ -86,6 +86,18 @@ TEST_CASE("an outlier or a distant state does not raise the floor", "[fit]") {
   check_near(parameter(result.model, "sd"), {1, 0.5}, 0.06);
 }
 
+TEST_CASE("states that switch often or differ greatly in spread are not held at the floor",
+          "[fit]") {
+  const auto truth =
+      GENERATE(Hmm({0.5, 0.5}, {{0.2, 0.8}, {0.8, 0.2}}, Gaussian({0, 1e5}, {1, 1})),
+               Hmm({0.5, 0.5}, {{0.85, 0.15}, {0.05, 0.95}}, Gaussian({0.5, 2000}, {0.01, 300})));
+  const Table<double> series = simulated(truth, 400).observations;
+  for (const Fit& result : {fit(truth, series), fit(Search{}, series)}) {
+    CHECK(result.collapsed.empty());
+    CHECK(result.log_likelihood >= fit(truth, series, exactly(0)).log_likelihood);
+  }
+}
+
 TEST_CASE("a collapsed fit never beats a sound one", "[fit]") {
   Table<double> stuck = data;
   std::ranges::fill(stuck.entries().first(8), 6.0);

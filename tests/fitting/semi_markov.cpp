@@ -16,6 +16,7 @@ Hmm alternating(const Emission& emission, const Durations& durations) {
 /// Many short sequences, so that much of the evidence is censored.
 Sequences short_sequences(const Hmm& model, std::size_t count, std::size_t steps) {
   std::vector<Table<double>> each;
+  each.reserve(count);
   for (std::size_t seed = 0; seed < count; ++seed)
     each.push_back(simulated(model, steps, seed).observations);
   return each;
