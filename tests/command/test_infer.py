@@ -60,6 +60,11 @@ class Tables(CommandTest):
         self.assertAlmostEqual(float(rows[0]["filtered_Loaded"]), 0.1 / (0.1 + 1 / 6))
         self.assertAlmostEqual(float(rows[-1]["filtered_Fair"]), float(rows[-1]["smoothed_Fair"]))
 
+    def test_an_infinite_total_names_the_impossible_step(self):
+        command = ("total", *files(IMPOSSIBLE), "--semiring", "entropy")
+        self.assertIn("(impossible at step 0)", self.text(*command))
+        self.assertRegex(self.text(*command, "--json"), r'"impossible_at": ?0')
+
     def test_impossible_sequences_keep_their_rows(self):
         rows = self.table("infer", *files(IMPOSSIBLE), "--table", "-")
         self.assertEqual(len(rows), len(rows_of((IMPOSSIBLE / "data.csv").read_text())))
