@@ -251,7 +251,7 @@ TEST_CASE("a step has O(K^2 + K D) arcs", "[semi-markov]") {
       three_states({DurationFamily::poisson, 1, most, {}, {4, 9, 15}}), short_data);
   std::size_t arcs = 0;
   for_each_arc(chain.nodes, 0, [&](auto...) { ++arcs; });
-  CHECK(arcs == (2 * 3 * 2) + (2 * 3 * (most - 1)));
+  CHECK(arcs == (2UL * 3UL * 2) + (2UL * 3UL * (most - 1)));
 }
 
 TEST_CASE("survival keeps its digits far past the smallest double", "[semi-markov]") {
