@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -212,6 +213,7 @@ def scale() -> Rows:
             ]
 
 
+warnings.simplefilter("ignore")  # Such as those of a fit to too little data.
 trellis.set_threads(1)
 TABLES = {
     table.__name__: table for table in (hmm, log, ranking, entropy, crf, sizes, threads, scale)

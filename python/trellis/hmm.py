@@ -169,7 +169,9 @@ class HMM(_core.Hmm):
     def durations(self) -> Durations | None:
         """How long the states last, if the model is semi-Markov."""
         fields = self._durations()
-        return fields and Durations(**{key: one for key, one in fields.items() if np.size(one)})
+        if not fields:
+            return None
+        return Durations(**{key: one for key, one in fields.items() if np.size(one)})
 
     @property
     def free_parameters(self) -> int:
