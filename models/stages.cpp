@@ -53,6 +53,7 @@ std::vector<State> Stages::nodes_of(std::span<const State> states) const {
 }
 
 void Stages::to_states(std::span<State> nodes) const {
+  if (trivial()) return;
   for (State& each : nodes) each = static_cast<State>(state_of(each));
 }
 
