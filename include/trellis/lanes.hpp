@@ -20,10 +20,11 @@
 namespace trellis {
 namespace detail {
 
+// Not avx512bw, whose `select` in xsimd 8 does not compile without optimisation.
 #ifdef __x86_64__
 template <Isa isa>
 using Architecture =
-    std::conditional_t<isa == Isa::avx512, xsimd::avx512bw,
+    std::conditional_t<isa == Isa::avx512, xsimd::avx512dq,
                        std::conditional_t<isa == Isa::avx2, xsimd::fma3<xsimd::avx2>, xsimd::sse2>>;
 #else
 template <Isa isa>
