@@ -78,11 +78,14 @@ clock = time.process_time
 
 
 def seconds(call: Callable[[], object], budget: float = 0.25) -> float:
-    """The fastest of as many calls as fit in the budget, and of one at least."""
-    best = math.inf
-    end = clock() + budget
-    while best == math.inf or clock() < end:
+    """The fastest of as many calls as fit in the budget.
+
+    The first may pay for memory that was never touched, so there are three unless they are slow.
+    """
+    times: list[float] = []
+    begun = clock()
+    while not times or clock() - begun < (2 if len(times) < 3 else budget):
         start = clock()
         call()
-        best = min(best, clock() - start)
-    return best
+        times.append(clock() - start)
+    return min(times)
