@@ -16,7 +16,9 @@ void declare_model(Arguments& arguments, std::string& path) {
 }
 
 void declare_data(Arguments& arguments, std::string& path) {
-  arguments.text({"DATA", "", "A table with one row for each step, or - for standard input"}, path);
+  arguments.text(
+      {"DATA", "", "A table with one row for each step, a FASTA file, or - for standard input"},
+      path);
 }
 
 void declare_seed(Arguments& arguments, std::uint64_t& seed) {
@@ -51,6 +53,8 @@ void declare_format(Arguments& arguments, Format& format) {
 
 void declare_data_options(Arguments& arguments, DataOptions& options) {
   arguments.group("Reading the data");
+  arguments.choice({"--data-format", "NAME", "What the file is, if that is not recognised"},
+                   options.format, {{"table", DataFormat::table}, {"fasta", DataFormat::fasta}});
   arguments.texts({"--column", "NAME", "Take this column, by name or number, as the observation"},
                   options.columns);
   arguments.texts({"--covariate", "NAME", "Take this column as a covariate"}, options.covariates);

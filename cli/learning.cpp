@@ -59,7 +59,7 @@ void Learning::declare_family(Arguments& arguments) {
   arguments.whole({"--components", "N", "For gaussian_mixture"}, family.components, {1, 1000});
   arguments.real({"--trials", "N", "For binomial, which requires it"}, family.trials, {1});
   arguments.flag("--na-is-symbol",
-                 "For categorical: only an empty cell is missing, and NA is a symbol",
+                 "For categorical: NA, and N in FASTA, are symbols and not missing",
                  data_options.na_is_symbol);
   arguments.texts({"--transition-covariate", "NAME", "Let the transitions depend on this column"},
                   transition_covariates);
@@ -133,6 +133,7 @@ DataFile Learning::read_for_search() {
   const DataOptions reading = with_covariates(data_options, transition_covariates);
   DataFile data = load_data(data_path, column_types_of(family, reading.covariates.size()), reading);
   warn(data.warnings());
+  data.require_observations();
 
   search.transition_covariates = transition_covariates.size();
   const std::size_t emitted = data.series().columns() - search.transition_covariates;

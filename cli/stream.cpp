@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <system_error>
+#include <trellis/models/data/cells.hpp>
 #include <trellis/models/data_stream.hpp>
 #include <trellis/models/semi_markov.hpp>
 #include <trellis/semirings/filter.hpp>

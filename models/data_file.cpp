@@ -1,4 +1,8 @@
-#include <trellis/models/data/values.hpp>
+#include <set>
+#include <trellis/models/data/cell_text.hpp>
+#include <trellis/models/data/cells.hpp>
+#include <trellis/models/data/fasta.hpp>
+#include <trellis/models/data/table.hpp>
 #include <trellis/models/data_file.hpp>
 #include <utility>
 
@@ -15,44 +19,38 @@ ColumnTypes column_types(const Hmm& model) {
 }
 
 DataFile::DataFile(std::string text, std::string source, const ColumnTypes& types,
-                   const DataOptions& options)
-    : table_(std::move(text), std::move(source), types, options),
-      warnings_(table_.warnings()),
-      roles_(detail::assign_roles(table_, types, options, warnings_)),
-      steps_(detail::find_steps(table_, roles_, options, warnings_)) {
-  detail::RowReader reader(table_, roles_.values, types.alphabets, options.na_is_symbol);
-  reader.settle_number_format(options.decimal_mark);
-  Table<double> values(steps_.rows.size(), roles_.values.size());
-  for (std::size_t step = 0; step < values.rows(); ++step) {
-    reader.read(steps_.rows[step], values.row(step));
-  }
-  values_ = std::move(values);
-  alphabets_ = reader.alphabets();
+                   const DataOptions& options) {
+  const bool is_fasta =
+      options.format ? options.format == DataFormat::fasta : detail::looks_like_fasta(text);
+  contents_ = is_fasta ? detail::read_fasta(text, std::move(source), types, options)
+                       : detail::read_table(std::move(text), std::move(source), types, options);
 }
 
 std::vector<std::string> DataFile::column_names() const {
   std::vector<std::string> names;
-  names.reserve(roles_.values.size());
-  for (const std::size_t column : roles_.values) {
-    names.push_back(table_.name(column).empty() ? table_.label(column) : table_.name(column));
+  names.reserve(contents_->columns.size());
+  for (const auto& column : contents_->columns) {
+    names.push_back(column.header.empty() ? column.label : column.header);
   }
   return names;
 }
 
-std::optional<std::string> DataFile::time_name() const {
-  if (!roles_.time) return std::nullopt;
-  return table_.name(*roles_.time).empty() ? "index" : table_.name(*roles_.time);
+std::vector<std::string> DataFile::headers() const {
+  std::vector<std::string> headers;
+  std::set<std::string> seen{""};
+  for (const auto& column : contents_->columns) {
+    if (!seen.insert(detail::lower_case(column.header)).second) return {};
+    headers.push_back(column.header);
+  }
+  return headers;
 }
 
 std::vector<std::optional<State>> DataFile::states(std::string_view column,
                                                    std::vector<std::string>& names) const {
-  const detail::RowReader reader(table_, {table_.column(column)}, {Alphabet{names}});
-  names = reader.alphabets()[0]->symbols;
-  std::vector<std::optional<State>> states(steps_.rows.size());
+  const std::vector<double> indices = contents_->symbols(column, names);
+  std::vector<std::optional<State>> states(indices.size());
   for (std::size_t step = 0; step < states.size(); ++step) {
-    double state = 0;
-    reader.read(steps_.rows[step], {&state, 1});
-    if (!is_missing(state)) states[step] = static_cast<State>(state);
+    if (!is_missing(indices[step])) states[step] = static_cast<State>(indices[step]);
   }
   return states;
 }
@@ -62,18 +60,32 @@ std::vector<State> DataFile::every_state(std::string_view column,
   std::vector<State> all;
   for (const std::optional<State> state : states(column, names)) {
     if (!state) {
-      throw InvalidInput("{}: the state is missing; every step needs one",
-                         table_.place(steps_.rows[all.size()], table_.column(column)));
+      throw InvalidInput("{}, column {}: the state is missing; every step needs one",
+                         place(all.size()), detail::excerpt(column));
     }
     all.push_back(*state);
   }
   return all;
 }
 
+std::string DataFile::place(std::size_t step) const {
+  return fmt::format("{}, line {}", source(), line(step));
+}
+
 void DataFile::refuse(const std::optional<Fault>& fault) const {
   if (!fault) return;
-  throw InvalidInput("{}: {}", table_.place(steps_.rows[fault->row], roles_.values[fault->column]),
-                     fault->cause);
+  throw InvalidInput("{}, column {}: {}", place(fault->row),
+                     contents_->columns[fault->column].label, fault->cause);
+}
+
+void DataFile::require_observations() const {
+  for (std::size_t column = 0; column < series().columns(); ++column) {
+    std::size_t step = 0;
+    while (step < series().rows() && is_missing(series()(step, column))) ++step;
+    if (step < series().rows()) continue;
+    throw InvalidInput("{}: every value in column {} is missing, so there is nothing to fit",
+                       source(), contents_->columns[column].label);
+  }
 }
 
 DataFile load_data(const std::filesystem::path& path, const ColumnTypes& types,

@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <trellis/models/data/contents.hpp>
 #include <trellis/models/data/options.hpp>
-#include <trellis/models/data/steps.hpp>
 #include <trellis/models/hmm.hpp>
 #include <vector>
 
@@ -15,7 +16,8 @@ namespace trellis {
 /// The columns that a model takes.
 ColumnTypes column_types(const Hmm& model);
 
-/// The sequences in a delimited table. Every error is an InvalidInput that gives the place.
+/// The sequences in a table, a FASTA file or CoNLL columns. Every error is an InvalidInput that
+/// gives the place.
 class DataFile {
  public:
   /// From the text of a file that messages will call `source`.
@@ -23,20 +25,22 @@ class DataFile {
            const DataOptions& options = {});
 
   /// Symbols are indices into `alphabets()`, and a missing observation is NaN.
-  Sequences sequences() const { return {values_, steps_.lengths}; }
-  const Series& series() const { return values_; }
-  const std::vector<std::size_t>& lengths() const { return steps_.lengths; }
-  /// Without a column for them, "1", "2", ..
-  const std::vector<std::string>& sequence_names() const { return steps_.names; }
+  Sequences sequences() const { return {contents_->values, contents_->lengths}; }
+  const Series& series() const { return contents_->values; }
+  const std::vector<std::size_t>& lengths() const { return contents_->lengths; }
+  /// If the file gives none, "1", "2", ..
+  const std::vector<std::string>& sequence_names() const { return contents_->sequence_names; }
 
   /// For each column of the series. A column with no header is named by its number.
   std::vector<std::string> column_names() const;
-  const std::vector<std::optional<Alphabet>>& alphabets() const { return alphabets_; }
+  /// The same, but empty unless every column has a header of its own.
+  std::vector<std::string> headers() const;
+  const std::vector<std::optional<Alphabet>>& alphabets() const { return contents_->alphabets; }
 
   /// The header of the column of dates or indices, if the file has one, and its cell at a step.
   /// Here and below, steps count through all the sequences.
-  std::optional<std::string> time_name() const;
-  std::string_view time(std::size_t step) const { return table_(steps_.rows[step], *roles_.time); }
+  std::optional<std::string> time_name() const { return contents_->time_name; }
+  std::string_view time(std::size_t step) const { return contents_->time(step); }
 
   /// The states in a column, as indices into `names`. If that is empty, it receives the file's.
   std::vector<std::optional<State>> states(std::string_view column,
@@ -44,22 +48,20 @@ class DataFile {
   /// The same, where none may be missing.
   std::vector<State> every_state(std::string_view column, std::vector<std::string>& names) const;
 
-  /// The file and line of a step, for messages.
-  std::string place(std::size_t step) const { return table_.place(steps_.rows[step]); }
-  std::size_t line(std::size_t step) const { return table_.line(steps_.rows[step]); }
+  /// The file, and the file and line of a step, for messages.
+  const std::string& source() const { return contents_->source; }
+  std::string place(std::size_t step) const;
+  std::size_t line(std::size_t step) const { return contents_->line(step); }
   /// Throws if there is a fault, which is given by its row and column in the series.
   void refuse(const std::optional<Fault>& fault) const;
+  /// Throws if every value of a column is missing, so that nothing can be learnt from it.
+  void require_observations() const;
 
   /// What was ignored or assumed, for the caller to show.
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  const std::vector<std::string>& warnings() const { return contents_->warnings; }
 
  private:
-  detail::TextTable table_;
-  std::vector<std::string> warnings_;
-  detail::Roles roles_;
-  detail::Steps steps_;
-  std::vector<std::optional<Alphabet>> alphabets_;
-  Series values_;
+  std::shared_ptr<const detail::Contents> contents_;
 };
 
 /// Reads a file, or standard input if the path is "-".

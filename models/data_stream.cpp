@@ -1,5 +1,7 @@
 #include <array>
+#include <trellis/models/data/fasta.hpp>
 #include <trellis/models/data/spacing.hpp>
+#include <trellis/models/data/steps.hpp>
 #include <trellis/models/data/values.hpp>
 #include <trellis/models/data_file.hpp>
 #include <trellis/models/data_stream.hpp>
@@ -14,6 +16,20 @@ class Lines {
  public:
   Lines(std::string_view source, const StreamHandlers& handlers)
       : source_(source), handlers_(handlers) {}
+
+  /// The start of the input, up to some text that is not blank. It is left to be read.
+  std::string_view peek() {
+    while (start_.size() < most_line_bytes && detail::is_blank(start_) && refill()) {
+      start_ += unread_;
+    }
+    return unread_ = start_;
+  }
+
+  /// Whatever has arrived; empty at the end of the input.
+  std::string_view next_piece() {
+    if (unread_.empty()) refill();
+    return std::exchange(unread_, {});
+  }
 
   /// With its line end; empty at the end of the input.
   std::string next() {
@@ -43,6 +59,7 @@ class Lines {
   std::string_view source_;
   const StreamHandlers& handlers_;
   std::array<char, 1U << 16U> buffer_;
+  std::string start_;
   std::string_view unread_;
   bool ended_ = false;
   std::size_t number_ = 0;
@@ -54,8 +71,8 @@ detail::TextTable read_top(Lines& lines, const std::string& source, const Column
   for (std::string top;;) {
     const std::string line = lines.next();
     top += line;
-    const bool is_blank = line.find_first_not_of(" \t\r\n") == std::string::npos;
-    if (!line.empty() && (is_blank || lines.number() <= options.skip.value_or(0))) continue;
+    const bool is_skipped = lines.number() <= options.skip.value_or(0);
+    if (!line.empty() && (is_skipped || detail::is_blank(line))) continue;
     detail::TextTable table(top, source, types, options);
     if (line.empty()) table.require_rows();
     if (table.rows() > 0) return table;
@@ -153,12 +170,38 @@ class Stepper {
   bool warned_of_gap_ = false;
 };
 
+void stream_fasta(Lines& lines, const std::string& source, const ColumnTypes& types,
+                  const DataOptions& options, const StreamHandlers& handlers) {
+  const detail::LetterCodes codes(detail::fasta_alphabet(source, types, options), source);
+  std::string name;
+  std::size_t step = 0;
+  const auto start = [&](const std::string& record) {
+    name = record;
+    step = 0;
+  };
+  const auto take = [&](const detail::Letters& letters) {
+    for (std::size_t at = 0; at < letters.text.size(); ++at) {
+      const double value = codes(letters, at);
+      handlers.step({{&value, 1}, name, step++, letters.line});
+    }
+  };
+  detail::FastaScanner scanner(source, {start, take, handlers.warning});
+  for (auto piece = lines.next_piece(); !piece.empty(); piece = lines.next_piece()) {
+    scanner.scan(piece);
+  }
+  scanner.finish();
+}
+
 }  // namespace
 
 void stream_data(const std::string& source, const Hmm& model, const DataOptions& options,
                  const StreamHandlers& handlers) {
   const ColumnTypes types = column_types(model);
   Lines lines(source, handlers);
+  const std::string_view start = lines.peek();
+  if (options.format ? options.format == DataFormat::fasta : detail::looks_like_fasta(start)) {
+    return stream_fasta(lines, source, types, options, handlers);
+  }
   detail::TextTable table = read_top(lines, source, types, options);
   Stepper stepper(table, model, types, options, handlers);
   stepper.take_rows();

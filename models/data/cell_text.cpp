@@ -95,6 +95,11 @@ std::string short_list(std::size_t count, const std::function<std::string(std::s
   return shown == count ? list : fmt::format("{} and {} more", list, count - shown);
 }
 
+std::string unknown_symbol(std::string_view symbol, const std::vector<std::string>& symbols) {
+  return fmt::format("unknown symbol {}; the model has {}", excerpt(symbol),
+                     short_list(symbols.size(), [&](auto at) { return excerpt(symbols[at]); }));
+}
+
 std::optional<double> parse_number(std::string_view cell, NumberFormat format) {
   cell = trimmed(cell);
   if (cell.starts_with('+') && !cell.starts_with("+-")) cell.remove_prefix(1);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace trellis::detail {
 
@@ -24,6 +25,9 @@ std::string excerpt(std::string_view cell);
 
 /// The first few of `count` items, with commas between them.
 std::string short_list(std::size_t count, const std::function<std::string(std::size_t)>& item);
+
+/// The cause, for a message about a symbol that is not one of these.
+std::string unknown_symbol(std::string_view symbol, const std::vector<std::string>& symbols);
 
 struct NumberFormat {
   char decimal_mark = '.';

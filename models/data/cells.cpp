@@ -14,6 +14,11 @@
 
 namespace trellis::detail {
 
+bool is_blank(std::string_view text) {
+  const std::size_t start = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  return text.find_first_not_of(" \t\r\n", start) == text.npos;
+}
+
 std::string source_name(const std::filesystem::path& path) {
   return path == "-" ? "standard input" : path.string();
 }
@@ -49,6 +54,10 @@ std::string read_text(const std::filesystem::path& path) {
 }
 
 void check_utf8(std::string_view text, std::string_view source, std::size_t first_line) {
+  if (text.starts_with("\x1F\x8B")) {
+    throw InvalidInput("{} is compressed with gzip; unpack it, or pipe it through zcat and pass -",
+                       source);
+  }
   namespace utf = boost::locale::utf;
   for (auto at = text.begin(); at != text.end();) {
     const auto start = at;

@@ -12,6 +12,9 @@ namespace trellis::detail {
 inline constexpr std::size_t most_text_bytes = 4'000'000'000;
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+/// Whether the text holds nothing but spaces and line ends, after any byte-order mark.
+bool is_blank(std::string_view text);
+
 /// How messages name a file; "-" is standard input.
 std::string source_name(const std::filesystem::path& path);
 

@@ -141,11 +141,9 @@ double RowReader::symbol(std::size_t row, std::size_t index) const {
   if (const auto found = indices_[index]->find(cell)) return static_cast<double>(*found);
   if (means_missing(cell)) return missing;
   if (alphabet.unknown) return static_cast<double>(*alphabet.unknown);
-  throw InvalidInput(
-      "{}: unknown symbol {}; the model has {}{}", table_.place(row, columns_[index]),
-      excerpt(cell),
-      short_list(alphabet.symbols.size(), [&](auto at) { return excerpt(alphabet.symbols[at]); }),
-      table_.columns() == 1 && row == 0 ? header_advice(table_, row) : "");
+  throw InvalidInput("{}: {}{}", table_.place(row, columns_[index]),
+                     unknown_symbol(cell, alphabet.symbols),
+                     table_.columns() == 1 && row == 0 ? header_advice(table_, row) : "");
 }
 
 }  // namespace trellis::detail
