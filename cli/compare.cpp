@@ -3,6 +3,7 @@
 
 #include "commands.hpp"
 #include "paths.hpp"
+#include "plot.hpp"
 #include "step_table.hpp"
 #include "truth.hpp"
 
@@ -115,6 +116,19 @@ void write_steps(const std::string& file, const Input& input, const Comparison& 
   });
 }
 
+void draw(const std::string& file, const Input& input, const Comparison& comparison,
+          const std::vector<State>& truth) {
+  std::vector<Track> tracks;
+  for (const Decoding& decoder : comparison.decoders) {
+    Track& track = tracks.emplace_back(Track{decoder.name, {}});
+    for (std::size_t index = 0; index < decoder.paths.size(); ++index) {
+      track.append(decoder.paths[index], input.data.lengths()[index]);
+    }
+  }
+  if (!truth.empty()) tracks.push_back({"truth", truth});
+  write_plot(file, input, tracks, posteriors(input.batch).probabilities);
+}
+
 class Compare : public Command {
  public:
   Description describe() const override {
@@ -144,12 +158,13 @@ Examples:
                      });
     declare_format(arguments, format_);
     declare_table(arguments, table_, "each decoder's state at each step");
+    declare_plot(arguments, plot_);
     files_.declare(arguments);
   }
 
   void run() override {
-    const bool summarises =
-        check_outputs(format_ != Format::text, {table_}, {files_.model, files_.data, truth_path_});
+    const bool summarises = check_outputs(format_ != Format::text, {table_, plot_},
+                                          {files_.model, files_.data, truth_path_});
     if (truth_path_.empty()) files_.options.state_column = truth_column_;
     const Input input(files_);
     input.require_tables(6, "this comparison");
@@ -163,6 +178,7 @@ Examples:
     }
 
     if (!table_.empty()) write_steps(table_, input, comparison, truth);
+    if (!plot_.empty()) draw(plot_, input, comparison, truth);
     if (format_ == Format::json) return print_as_json(input, comparison);
     if (format_ == Format::csv) return print_as_csv(comparison);
     if (format_ == Format::text && !summarises) return;
@@ -191,6 +207,7 @@ Examples:
   std::string truth_column_;
   Format format_ = Format::text;
   std::string table_;
+  std::string plot_;
 };
 
 }  // namespace

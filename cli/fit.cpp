@@ -9,6 +9,7 @@
 #include "input.hpp"
 #include "json.hpp"
 #include "learning.hpp"
+#include "plot.hpp"
 
 namespace trellis::cli {
 namespace {
@@ -107,6 +108,7 @@ Examples:
     arguments.text({"--known-states", "COLUMN", "A column that gives the state at some steps"},
                    known_states_);
     declare_json(arguments, json_);
+    declare_plot(arguments, plot_);
 
     learning_.declare_family(arguments);
     arguments.option(
@@ -142,12 +144,16 @@ Examples:
     require(states_ || !start_.empty() || !supervised_.empty(),
             "fit needs --states K, --from MODEL or --supervised COLUMN");
     check_model_destination(out_, learning_.data_path);
+    const bool summarises = check_outputs(json_, {plot_}, {learning_.data_path, start_, out_});
+    if (!plot_.empty() && plot_ != "-") check_model_destination(plot_, learning_.data_path);
     learning_.data_options.state_column = supervised_.empty() ? known_states_ : supervised_;
 
     const Fit result = states_ ? search() : start_.empty() ? count() : improve();
     save_model(result.model, out_);
     warn(result.warnings);
-    json_ ? print_as_json(result) : print_for_people(result);
+    if (!plot_.empty()) draw(result.model);
+    if (json_) print_as_json(result);
+    if (summarises) print_for_people(result);
   }
 
  private:
@@ -157,22 +163,33 @@ Examples:
     require_memory_to_fit(data, states, states_ ? learning_.search.restarts : 1);
   }
 
+  void draw(const Hmm& model) {
+    const Input input(model, std::move(*data_));
+    std::vector<Track> tracks{viterbi_track(input, viterbi(input.batch))};
+    if (const std::string& column = learning_.data_options.state_column; !column.empty()) {
+      std::vector<std::string> names = model.state_names();
+      tracks.push_back(track_of("given", input.data.states(column, names)));
+    }
+    write_plot(plot_, input, tracks, posteriors(input.batch).probabilities);
+  }
+
   Fit improve() {
     const Hmm start = read_model(start_);
-    const Input input(start, learning_.read_for(start));
+    Input input(start, learning_.read_for(start));
     remember(input.data, start.states());
     input.require_possible();
     if (std::vector<std::string> names = start.state_names(); !known_states_.empty()) {
       learning_.options.known_states = input.data.states(known_states_, names);
     }
+    const DataFile& data = data_.emplace(std::move(input.data));
     ProgressLine line;
-    return fit(start, input.data.sequences(), learning_.reporting_to(line));
+    return fit(start, data.sequences(), learning_.reporting_to(line));
   }
 
   Fit search() {
     std::vector<std::string>& names = learning_.search.state_names;
     require(names.empty() || names.size() == states_, "--state-names needs a name for each state");
-    const DataFile data = learning_.read_for_search();
+    const DataFile& data = data_.emplace(learning_.read_for_search());
     remember(data, *states_);
     learning_.search.states = *states_;
     if (!known_states_.empty()) {
@@ -187,7 +204,7 @@ Examples:
   }
 
   Fit count() {
-    const DataFile data = learning_.read_for_search();
+    const DataFile& data = data_.emplace(learning_.read_for_search());
     supervision_.family = learning_.search.family;
     supervision_.state_names = learning_.search.state_names;
     supervision_.pseudocount = learning_.pseudocount.value_or(supervision_.pseudocount);
@@ -238,7 +255,9 @@ Examples:
   std::string supervised_;
   std::string known_states_;
   bool json_ = false;
+  std::string plot_;
 
+  std::optional<DataFile> data_;
   std::string extent_;
   std::vector<std::string> columns_;
 };

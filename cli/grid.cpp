@@ -9,7 +9,7 @@ namespace trellis::cli {
 namespace {
 
 std::size_t characters(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  return std::ranges::count_if(text, starts_character);
 }
 
 void print_row(Output& output, const Grid::Row& row, std::string (*escape)(std::string_view),

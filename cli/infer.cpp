@@ -5,13 +5,14 @@
 #include "infer_report.hpp"
 #include "limits.hpp"
 #include "paths.hpp"
+#include "plot.hpp"
 #include "step_table.hpp"
 
 namespace trellis::cli {
 namespace {
 
-void print_inference_json(const Input& input, std::size_t paths) {
-  const Posteriors<double> smoothed = posteriors(input.batch, Counts::per_sequence);
+void print_inference_json(const Input& input, const Posteriors<double>& smoothed,
+                          std::size_t paths) {
   const std::vector<std::optional<double>> entropies = entropy(input.batch);
   const auto write_sequence = [&](Json& json, std::size_t index) {
     if (!entropies[index]) return write_impossible(json, *impossible_at(input.batch[index]));
@@ -33,8 +34,8 @@ void print_inference_json(const Input& input, std::size_t paths) {
   });
 }
 
-void write_steps(const std::string& file, const Input& input, const std::vector<Path>& paths) {
-  const Table<double> smoothed = posteriors(input.batch).probabilities;
+void write_steps(const std::string& file, const Input& input, const std::vector<Path>& paths,
+                 const Table<double>& smoothed) {
   const std::vector<State> likeliest = most_probable_states(smoothed);
   const CsvNames states(input.model.state_names());
 
@@ -53,16 +54,25 @@ void write_steps(const std::string& file, const Input& input, const std::vector<
   });
 }
 
+/// As in a BED file, a segment starts at `start` and stops short of `end`.
 void write_segments(const std::string& file, const Input& input, const std::vector<Path>& paths) {
+  const CsvNames sequences(input.data.sequence_names());
   const CsvNames states(input.model.state_names());
-  StepTable table(file, input.data);
-  table.headers("", {"length", "state"});
+  const auto time = input.data.time_name();
+  Csv table(file);
+  table.headers("", {"sequence", "start", "end", "length", "state"});
+  if (time) table.headers("", {"first_" + *time, "last_" + *time});
   table.end_row();
   for (std::size_t index = 0; index < paths.size(); ++index) {
+    const std::size_t offset = input.batch.sequences()[index].first;
     for (const StepRange run : segments(paths[index].states)) {
-      table.start_row(index, input.batch.sequences()[index].first, run.first);
-      table.count(run.length());
+      table.name(sequences, index);
+      for (const std::size_t count : {run.first, run.end, run.length()}) table.count(count);
       table.name(states, paths[index].states[run.first]);
+      if (time) {
+        table.text(input.data.time(offset + run.first));
+        table.text(input.data.time(offset + run.end - 1));
+      }
       table.end_row();
     }
   }
@@ -77,7 +87,7 @@ class Infer : public Command {
 
 Examples:
   trellis infer model.json data.csv
-  trellis infer model.json data.csv --column flow --table steps.csv
+  trellis infer model.json data.csv --column flow --table steps.csv --plot states.svg
   trellis infer model.json - --n-best 10 --json < data.csv)"};
   }
 
@@ -88,6 +98,7 @@ Examples:
     declare_table(arguments, table_, "each step's decoded states and probabilities");
     arguments.text({"--segments", "FILE", "Likewise for the runs of one state in the Viterbi path"},
                    segments_);
+    declare_plot(arguments, plot_);
     arguments.whole(
         {"--rows", "N", "The most segments, sequences or states that the summary lists"}, rows_,
         {1});
@@ -95,18 +106,27 @@ Examples:
   }
 
   void run() override {
-    const bool summarises = check_outputs(json_, {table_, segments_}, {files_.model, files_.data});
+    const bool summarises =
+        check_outputs(json_, {table_, segments_, plot_}, {files_.model, files_.data});
     const Input input(files_);
     input.require_tables(1, "the table of steps by states");
     require_memory(bytes_of<State>(n_best_, std::ranges::max(input.data.lengths())),
                    fmt::format("--n-best {}", n_best_));
-    if (!table_.empty() || !segments_.empty()) {
+    const bool shows_steps = !table_.empty() || !plot_.empty();
+    const Counts counts = json_ ? Counts::per_sequence : summarises ? Counts::pooled : Counts::none;
+    const Posteriors<double> smoothed = shows_steps || counts != Counts::none
+                                            ? posteriors(input.batch, counts)
+                                            : Posteriors<double>{};
+    if (shows_steps || !segments_.empty()) {
       const std::vector<Path> paths = viterbi(input.batch);
-      if (!table_.empty()) write_steps(table_, input, paths);
+      if (!table_.empty()) write_steps(table_, input, paths, smoothed.probabilities);
       if (!segments_.empty()) write_segments(segments_, input, paths);
+      if (!plot_.empty()) {
+        write_plot(plot_, input, {{viterbi_track(input, paths)}}, smoothed.probabilities);
+      }
     }
-    if (json_) print_inference_json(input, n_best_);
-    if (summarises) print_inference(input, n_best_, rows_);
+    if (json_) print_inference_json(input, smoothed, n_best_);
+    if (summarises) print_inference(input, smoothed, n_best_, rows_);
   }
 
  private:
@@ -116,6 +136,7 @@ Examples:
   bool json_ = false;
   std::string table_;
   std::string segments_;
+  std::string plot_;
 };
 
 }  // namespace

@@ -93,8 +93,8 @@ void print_sequences(Output& output, const Input& input, const std::vector<doubl
 
 }  // namespace
 
-void print_inference(const Input& input, std::size_t paths, std::size_t rows) {
-  const Posteriors<double> smoothed = posteriors(input.batch, Counts::pooled);
+void print_inference(const Input& input, const Posteriors<double>& smoothed, std::size_t paths,
+                     std::size_t rows) {
   const std::vector<double>& log_likelihoods = smoothed.log_likelihood;
   const std::vector<std::optional<double>> entropies = entropy(input.batch);
   const std::size_t impossible = std::ranges::count(log_likelihoods, -infinity<double>);

@@ -82,6 +82,28 @@ std::string latex_text(std::string_view text) {
   });
 }
 
+std::string xml_text(std::string_view text) {
+  std::string escaped = replaced(printable(text), [](char c) {
+    return is_in(c, "&<>") ? fmt::format("&#{};", static_cast<int>(c)) : std::string{c};
+  });
+  for (const std::string_view illegal : {"\uFFFE", "\uFFFF"}) {
+    for (std::size_t at = 0; (at = escaped.find(illegal, at)) != std::string::npos;) {
+      escaped.replace(at, illegal.size(), "\uFFFD");
+    }
+  }
+  return escaped;
+}
+
+std::string shortened(std::string_view text, std::size_t most) {
+  std::size_t kept = 0;
+  for (std::size_t at = 0, characters = 0; at < text.size(); ++at) {
+    if (!starts_character(text[at])) continue;
+    if (++characters == most) kept = at;
+    if (characters > most) return std::string(text.substr(0, kept)) + "…";
+  }
+  return std::string(text);
+}
+
 std::string decimal(double value) {
   if (std::isnan(value)) return "NA";
   const double size = std::abs(value);

@@ -13,6 +13,12 @@ std::string csv_text(std::string_view text);
 std::string json_text(std::string_view text);
 std::string markdown_text(std::string_view text);
 std::string latex_text(std::string_view text);
+std::string xml_text(std::string_view text);
+
+/// Whether a byte of UTF-8 is the first of a character.
+inline bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+/// Cut to `most` characters, the last of which is then an ellipsis.
+std::string shortened(std::string_view text, std::size_t most = 24);
 
 /// Numbers for people: four decimals, or four digits and an exponent if that would say too little.
 std::string decimal(double value);

@@ -74,8 +74,15 @@ class Tables(CommandTest):
         file = self.folder / "segments.csv"
         self.assertIn("Log-likelihood", self.text("infer", *files(NILE), "--segments", file))
         self.assertEqual(
-            file.read_text(), "sequence,step,length,state\n1,0,28,before\n1,28,72,after\n"
+            file.read_text(),
+            "sequence,start,end,length,state\n1,0,28,28,before\n1,28,100,72,after\n",
         )
+
+    def test_segments_carry_the_dates(self):
+        data = "year,flow\n1897,1100\n1898,1200\n1899,600\n1900,700\n1901,650\n"
+        rows = self.table("infer", NILE / "model.json", "-", "--segments", "-", input=data)
+        spans = [(row["first_year"], row["last_year"]) for row in rows]
+        self.assertEqual(spans, [("1897", "1898"), ("1899", "1901")])
 
     def test_names_stay_text(self):
         names = ["=1+1", 'a,"b"\x1b[2J']
