@@ -63,11 +63,14 @@ class Collector {
   std::vector<std::vector<double>> rows_;
 };
 
-double quantile(const std::vector<double>& sorted, double share) {
-  const double position = share * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
-                   position - std::floor(position));
+/// Reorders the values.
+double quantile(std::vector<double>& values, double share) {
+  const double position = share * static_cast<double>(values.size() - 1);
+  const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
+  std::ranges::nth_element(values, below);
+  const double above =
+      below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
+  return std::lerp(*below, above, position - std::floor(position));
 }
 
 }  // namespace
@@ -103,14 +106,13 @@ SampleSummary summarise(const Sequences& sample, std::size_t column, double leve
     throw InvalidInput("level is {}; it must be from 0 to 1", level);
   }
   const Series& series = sample.series();
-  std::vector<double> sorted;
+  std::vector<double> values;
   for (std::size_t row = 0; row < series.rows(); ++row) {
-    if (!is_missing(series(row, column))) sorted.push_back(series(row, column));
+    if (!is_missing(series(row, column))) values.push_back(series(row, column));
   }
-  if (sorted.empty()) return {};
-  std::ranges::sort(sorted);
-  const auto count = static_cast<double>(sorted.size());
-  const double mean = std::accumulate(sorted.begin(), sorted.end(), 0.0) / count;
+  if (values.empty()) return {};
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
 
   double squares = 0;
   double products = 0;
@@ -123,12 +125,12 @@ SampleSummary summarise(const Sequences& sample, std::size_t column, double leve
       products += deviation * std::exchange(previous, deviation);
     }
   }
-  return {.count = sorted.size(),
+  return {.count = values.size(),
           .mean = mean,
           .sd = std::sqrt(squares / (count - 1)),
-          .lower = quantile(sorted, (1 - level) / 2),
-          .median = quantile(sorted, 0.5),
-          .upper = quantile(sorted, (1 + level) / 2),
+          .lower = quantile(values, (1 - level) / 2),
+          .median = quantile(values, 0.5),
+          .upper = quantile(values, (1 + level) / 2),
           .autocorrelation = products / squares};
 }
 
