@@ -134,7 +134,10 @@ Examples:
       if (tagging.entropy) output.print("@entropy\t{}\n", significant(*tagging.entropy));
       for (std::size_t token = 0; token < tagging.labels.size(); ++token) {
         output.write(names[tagging.labels[token]]);
-        for (const Path& path : others) output.print("\t{}", names[path.states[token]]);
+        for (const Path& path : others) {
+          output.write('\t');
+          output.write(names[path.states[token]]);
+        }
         for (std::size_t label = 0; options_.marginals && label < names.size(); ++label) {
           output.print("\t{}:{:.6f}", names[label], tagging.marginals(token, label));
         }

@@ -30,7 +30,9 @@ class Csv {
  public:
   explicit Csv(const std::string& path = "-") : output_(path) {}
 
-  void text(std::string_view cell) { next().write(csv_text(cell)); }
+  void text(std::string_view cell) {
+    is_plain(cell) ? next().write(cell) : next().write(csv_text(cell));
+  }
   /// One cell for each name, as in "smoothed_Fair".
   void headers(std::string_view prefix, const std::vector<std::string>& names) {
     for (const std::string& name : names) text(std::string(prefix) + name);

@@ -1,6 +1,7 @@
 #include "infer_report.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <trellis/semirings/n_best.hpp>
 #include <trellis/semirings/queries.hpp>
@@ -30,11 +31,11 @@ void print_segments(Output& output, const Input& input, const Path& path, std::s
   grid.print(output, runs.size() - std::min(rows, runs.size()));
 }
 
-void print_best_paths(Output& output, const std::vector<RankedPath>& best) {
+void print_best_paths(Output& output, const std::vector<RankedPath>& best, double log_likelihood) {
   Grid grid({"rank", "log-probability", "posterior", "steps unlike Viterbi"});
   for (std::size_t rank = 0; rank < best.size(); ++rank) {
     grid.add({std::to_string(rank + 1), decimal(best[rank].log_probability),
-              decimal(best[rank].posterior_probability),
+              posterior_text(best[rank], log_likelihood),
               outline(differences(best[rank].states, best[0].states))});
   }
   output.write("\nBest paths\n");
@@ -77,10 +78,17 @@ void print_sequences(Output& output, const Input& input, const std::vector<doubl
                   decimal(log_likelihoods[index])};
     if (entropies[index]) {
       const std::vector<RankedPath> best = n_best(chain, paths);
-      double mass = 0;
-      for (const RankedPath& path : best) mass += path.posterior_probability;
-      row.insert(row.end(), {decimal(*entropies[index]), decimal(best[0].posterior_probability),
-                             decimal(mass), outline(best[0].states, input.model.state_names())});
+      RankedPath together{{{}, best[0].log_probability}, 0};
+      double relative = 0;
+      for (const RankedPath& path : best) {
+        together.posterior_probability += path.posterior_probability;
+        relative += std::exp(path.log_probability - best[0].log_probability);
+      }
+      together.log_probability += std::log(relative);
+      row.insert(row.end(),
+                 {decimal(*entropies[index]), posterior_text(best[0], log_likelihoods[index]),
+                  posterior_text(together, log_likelihoods[index]),
+                  outline(best[0].states, input.model.state_names())});
     } else {
       row.insert(row.end(),
                  {"", "", "", fmt::format("impossible at step {}", *impossible_at(chain))});
@@ -115,7 +123,7 @@ void print_inference(const Input& input, const Posteriors<double>& smoothed, std
   } else {
     const std::vector<RankedPath> best = n_best(input.batch[0], paths);
     print_segments(output, input, best[0], rows);
-    print_best_paths(output, best);
+    print_best_paths(output, best, log_likelihoods[0]);
   }
   if (impossible < input.batch.size()) {
     print_counts(output, input.model.state_names(), smoothed.counts[0], rows);

@@ -40,7 +40,12 @@ class Json {
     key(name).value(content);
   }
 
-  void value(std::string_view text) { next().write(json_text(text)); }
+  void value(std::string_view text) {
+    if (!is_plain(text)) return next().write(json_text(text));
+    next().write('"');
+    output_.write(text);
+    output_.write('"');
+  }
   void value(std::same_as<bool> auto truth) { next().write(truth ? "true" : "false"); }
   template <std::unsigned_integral T>
     requires(!std::same_as<T, bool>)

@@ -1,5 +1,7 @@
 #include "paths.hpp"
 
+#include <cmath>
+
 namespace trellis::cli {
 namespace {
 
@@ -48,6 +50,12 @@ std::string outline(std::span<const StepRange> runs) {
   }
   if (runs.size() > outlined_runs) text += fmt::format(", ... ({} steps)", steps);
   return runs.empty() ? "none" : text;
+}
+
+std::string posterior_text(const RankedPath& path, double log_likelihood) {
+  return std::isnormal(path.posterior_probability)
+             ? decimal(path.posterior_probability)
+             : from_log(path.log_probability - log_likelihood);
 }
 
 void write_path(Json& json, const Path& path, std::optional<double> posterior_probability) {

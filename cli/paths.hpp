@@ -24,6 +24,9 @@ std::vector<StepRange> differences(std::span<const State> a, std::span<const Sta
 /// "3, 27-31, ... (40 steps)", on part of a line.
 std::string outline(std::span<const StepRange> runs);
 
+/// A path's posterior probability for people, even where it is below every double.
+std::string posterior_text(const RankedPath& path, double log_likelihood);
+
 /// The object {"log_probability", "posterior_probability", "path"}.
 void write_path(Json& json, const Path& path, std::optional<double> posterior_probability);
 

@@ -33,7 +33,9 @@ class Sample : public Command {
     require_memory(bytes_of<State>(2 * draws_, input.data.series().rows()),
                    fmt::format("--draws {}", draws_));
     input.require_tables(2, "the forward messages");
-    for (std::size_t index = 0; index < input.batch.size(); ++index) draw(input, index);
+    for (const double logarithm : log_likelihood(input.batch)) {
+      draw(input, paths_.size(), logarithm > -infinity<double>);
+    }
     if (!table_.empty()) write_table(input);
     if (json_) print_as_json(input);
     if (summarises) print_for_people(input);
@@ -42,11 +44,10 @@ class Sample : public Command {
  private:
   static constexpr std::size_t most_rows = 20;
 
-  void draw(const Input& input, std::size_t index) {
+  void draw(const Input& input, std::size_t index, bool is_possible) {
     // Far apart, so that nearby seeds share no sequence's draws.
     const std::uint64_t seed = seed_ + (index * 0x9E3779B97F4A7C15U);
-    const auto chain = input.batch[index];
-    paths_.push_back(impossible_at(chain) ? Table<State>() : sample_paths(chain, draws_, seed));
+    paths_.push_back(is_possible ? sample_paths(input.batch[index], draws_, seed) : Table<State>());
   }
 
   void write_table(const Input& input) const {
@@ -86,13 +87,17 @@ class Sample : public Command {
         grid.add({name, "", "", "", fmt::format("impossible at step {}", *impossible_at(chain))});
         ++rows;
       } else {
+        Table<State> shown(std::min(draws_, most_rows - rows), chain.length());
+        std::ranges::copy(paths_[index].entries().first(shown.entries().size()),
+                          shown.entries().begin());
+        const double log_total = log_likelihood(chain);
         std::size_t draw = 0;
-        for (const RankedPath& path : score_paths(chain, paths_[index])) {
-          if (rows++ >= most_rows) continue;
+        for (const RankedPath& path : score_paths(chain, shown)) {
           grid.add({name, std::to_string(++draw), decimal(path.log_probability),
-                    decimal(path.posterior_probability),
+                    posterior_text(path, log_total),
                     outline(path.states, input.model.state_names())});
         }
+        rows += draws_;
       }
     }
     Output output;

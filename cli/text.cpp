@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <trellis/models/data/cell_text.hpp>
@@ -18,7 +19,20 @@ std::string replaced(std::string_view text, Replace replace) {
 
 bool is_in(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
+bool is_alphanumeric(char c) {
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 }  // namespace
+
+bool is_plain(std::string_view text) {
+  const auto is_harmless = [](char c) {
+    return is_alphanumeric(c) || c == '_' || c == '-' || c == '.' || c == ':' || c == ' ' ||
+           c == '/';
+  };
+  return !text.empty() && is_alphanumeric(text.front()) && is_alphanumeric(text.back()) &&
+         std::ranges::all_of(text, is_harmless);
+}
 
 std::string printable(std::string_view text) {
   std::string result;

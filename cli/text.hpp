@@ -7,6 +7,9 @@
 
 namespace trellis::cli {
 
+/// Whether it is a usual name, number or date, which CSV and JSON take as it is.
+bool is_plain(std::string_view text);
+
 /// Text from a user's file that stays text: on a terminal, in a spreadsheet, and so on.
 std::string printable(std::string_view text);
 std::string csv_text(std::string_view text);
