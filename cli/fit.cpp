@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <numeric>
-#include <trellis/models/model_file.hpp>
 #include <trellis/models/parameters.hpp>
 #include <trellis/models/summaries.hpp>
 
@@ -149,7 +148,7 @@ Examples:
     learning_.data_options.state_column = supervised_.empty() ? known_states_ : supervised_;
 
     const Fit result = states_ ? search() : start_.empty() ? count() : improve();
-    save_model(result.model, out_);
+    learning_.save(result.model, out_);
     warn(result.warnings);
     if (!plot_.empty()) draw(result.model);
     if (json_) print_as_json(result);
@@ -174,7 +173,7 @@ Examples:
   }
 
   Fit improve() {
-    const Hmm start = read_model(start_);
+    const Hmm start = read_model(start_, learning_.data_options);
     Input input(start, learning_.read_for(start));
     remember(input.data, start.states());
     input.require_possible();

@@ -17,7 +17,8 @@ void declare_model(Arguments& arguments, std::string& path) {
 
 void declare_data(Arguments& arguments, std::string& path) {
   arguments.text(
-      {"DATA", "", "A table with one row for each step, a FASTA file, or - for standard input"},
+      {"DATA", "",
+       "A table with one row for each step, FASTA, CoNLL columns, or - for standard input"},
       path);
 }
 
@@ -53,8 +54,9 @@ void declare_format(Arguments& arguments, Format& format) {
 
 void declare_data_options(Arguments& arguments, DataOptions& options) {
   arguments.group("Reading the data");
-  arguments.choice({"--data-format", "NAME", "What the file is, if that is not recognised"},
-                   options.format, {{"table", DataFormat::table}, {"fasta", DataFormat::fasta}});
+  arguments.choice(
+      {"--data-format", "NAME", "What the file is, if that is not recognised"}, options.format,
+      {{"table", DataFormat::table}, {"fasta", DataFormat::fasta}, {"conll", DataFormat::conll}});
   arguments.texts({"--column", "NAME", "Take this column, by name or number, as the observation"},
                   options.columns);
   arguments.texts({"--covariate", "NAME", "Take this column as a covariate"}, options.covariates);
@@ -77,10 +79,11 @@ void declare_data_options(Arguments& arguments, DataOptions& options) {
       {{"missing", EmptyRows::keep}, {"skip", EmptyRows::skip}, {"split", EmptyRows::split}});
 }
 
-Hmm read_model(const std::string& path) {
-  Hmm model = load_model(path);
-  for (const std::string& warning : model.warnings()) warn(fmt::format("{}: {}", path, warning));
-  return model;
+Hmm read_model(const std::string& path, DataOptions& options) {
+  const ModelFile file = load_model_file(path);
+  for (const auto& warning : file.model.warnings()) warn(fmt::format("{}: {}", path, warning));
+  options.model_columns = file.columns;
+  return file.model;
 }
 
 DataFile read_data(const std::string& path, const Hmm& model, const DataOptions& options) {
@@ -123,8 +126,8 @@ void Input::Paths::declare(Arguments& arguments) {
   declare_data_options(arguments, options);
 }
 
-Input::Input(const Paths& paths)
-    : model(read_model(paths.model)),
+Input::Input(Paths paths)
+    : model(read_model(paths.model, paths.options)),
       data(read_data(paths.data, model, paths.options)),
       batch(semi_markov_batch(model, data.sequences())) {}
 

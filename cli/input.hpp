@@ -23,8 +23,8 @@ void declare_format(Arguments& arguments, Format& format);
 /// The options that say how to read a table, as the last group of the help.
 void declare_data_options(Arguments& arguments, DataOptions& options);
 
-/// These print any warnings.
-Hmm read_model(const std::string& path);
+/// These print any warnings. The options receive the names of the model's columns.
+Hmm read_model(const std::string& path, DataOptions& options);
 DataFile read_data(const std::string& path, const Hmm& model, const DataOptions& options);
 
 /// Of the emission and the transitions together.
@@ -47,7 +47,7 @@ struct Input {
     void declare(Arguments& arguments);
   };
 
-  explicit Input(const Paths& paths);
+  explicit Input(Paths paths);
   Input(Hmm hmm, DataFile file);
 
   Series series(std::size_t sequence) const;

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <system_error>
 #include <trellis/models/family_choice.hpp>
+#include <trellis/models/model_file.hpp>
 
 #include "input.hpp"
 #include "limits.hpp"
@@ -26,6 +27,11 @@ std::string parse_family(const std::string& name) {
 DataOptions with_covariates(DataOptions options, const std::vector<std::string>& more) {
   options.covariates.insert(options.covariates.end(), more.begin(), more.end());
   return options;
+}
+
+/// One column cannot be out of order, so it is left free to have any name.
+void note_headers(const DataFile& data, DataOptions& options) {
+  if (data.headers().size() > 1) options.model_columns = data.headers();
 }
 
 ColumnTypes column_types_of(const FamilyChoice& family, std::size_t covariates) {
@@ -112,8 +118,14 @@ void Learning::declare_prior(Arguments& arguments) {
                  options.prior.sticky, {0});
 }
 
-DataFile Learning::read_for(const Hmm& start) const {
-  return read_data(data_path, start, with_covariates(data_options, transition_covariates));
+DataFile Learning::read_for(const Hmm& start) {
+  DataFile data = read_data(data_path, start, with_covariates(data_options, transition_covariates));
+  note_headers(data, data_options);
+  return data;
+}
+
+void Learning::save(const Hmm& model, const std::string& path) const {
+  save_model(model, path, data_options.model_columns);
 }
 
 DataFile Learning::read_for_search() {
@@ -134,6 +146,7 @@ DataFile Learning::read_for_search() {
   DataFile data = load_data(data_path, column_types_of(family, reading.covariates.size()), reading);
   warn(data.warnings());
   data.require_observations();
+  note_headers(data, data_options);
 
   search.transition_covariates = transition_covariates.size();
   const std::size_t emitted = data.series().columns() - search.transition_covariates;

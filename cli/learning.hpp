@@ -32,9 +32,12 @@ struct Learning {
   void declare_prior(Arguments& arguments);
 
   /// Reads the data for a starting model.
-  DataFile read_for(const Hmm& start) const;
+  DataFile read_for(const Hmm& start);
   /// Reads the data for the chosen family, and completes `search`.
   DataFile read_for_search();
+
+  /// Saves a model of the data that were read, with the names of their columns.
+  void save(const Hmm& model, const std::string& path) const;
 
   /// `options`, with the prior filled in, reporting to the line.
   FitOptions reporting_to(ProgressLine& line) const;

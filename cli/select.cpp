@@ -1,5 +1,4 @@
 #include <set>
-#include <trellis/models/model_file.hpp>
 #include <trellis/models/parameters.hpp>
 #include <trellis/models/selection.hpp>
 
@@ -133,7 +132,7 @@ Examples:
     const Candidate& best =
         selection.candidates[best_by(selection, criterion_).value_or(selection.best_by_bic)];
     if (!out_.empty()) {
-      save_model(best.fit.model, out_);
+      learning_.save(best.fit.model, out_);
       warn(best.fit.warnings);
     }
     if (format_ == Format::json) return print_as_json(selection);

@@ -46,7 +46,7 @@ Examples:
 
   void run() override {
     check_distinct(out_, {model_path_, covariates_path_});
-    const Hmm model = read_model(model_path_);
+    const Hmm model = read_model(model_path_, reading_);
     const Series covariates = read_covariates(covariates_path_, model, "--covariates");
     const std::size_t steps = steps_.value_or(covariates_path_.empty() ? 100 : covariates.rows());
     require_memory(bytes_of<double>(steps, model.columns() + 1), fmt::format("--steps {}", steps));
@@ -83,8 +83,11 @@ Examples:
 
     Csv table(out_);
     table.headers("", {"sequence", "step", "state"});
-    table.headers("", numbered("x", model.columns() - covariate_count(model)));
-    table.headers("", numbered("z", covariate_count(model)));
+    table.headers("", reading_.model_columns);
+    if (reading_.model_columns.empty()) {
+      table.headers("", numbered("x", model.columns() - covariate_count(model)));
+      table.headers("", numbered("z", covariate_count(model)));
+    }
     table.end_row();
     for (std::size_t sequence = 0; sequence < sequences_; ++sequence) {
       if (sequence > 0) drawn = draw();
@@ -104,6 +107,7 @@ Examples:
   }
 
   std::string model_path_;
+  DataOptions reading_;
   std::optional<std::size_t> steps_;
   std::size_t sequences_ = 1;
   std::uint64_t seed_ = default_seed;

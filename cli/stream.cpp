@@ -3,7 +3,7 @@
 
 #include <cerrno>
 #include <system_error>
-#include <trellis/models/data/cells.hpp>
+#include <trellis/models/data/text.hpp>
 #include <trellis/models/data_stream.hpp>
 #include <trellis/models/semi_markov.hpp>
 #include <trellis/semirings/filter.hpp>
@@ -181,7 +181,7 @@ Examples:
   }
 
   void run() override {
-    const Hmm model = read_model(files_.model);
+    const Hmm model = read_model(files_.model, files_.options);
     if (viterbi_) {
       answer(model, {json_, false, ""},
              [&] { return OnlineViterbi(SemiMarkovFeed::for_paths(model)); });

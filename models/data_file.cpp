@@ -1,12 +1,23 @@
 #include <set>
 #include <trellis/models/data/cell_text.hpp>
-#include <trellis/models/data/cells.hpp>
 #include <trellis/models/data/fasta.hpp>
+#include <trellis/models/data/format.hpp>
 #include <trellis/models/data/table.hpp>
 #include <trellis/models/data_file.hpp>
 #include <utility>
 
 namespace trellis {
+namespace {
+
+std::shared_ptr<const detail::Contents> read(detail::Text text, std::string source,
+                                             const ColumnTypes& types, const DataOptions& given) {
+  const DataOptions options = detail::with_format(given, text, source, types);
+  return options.format == DataFormat::fasta
+             ? detail::read_fasta(text, std::move(source), types, options)
+             : detail::read_table(std::move(text), std::move(source), types, options);
+}
+
+}  // namespace
 
 ColumnTypes column_types(const Hmm& model) {
   ColumnTypes types{.alphabets = std::vector<std::optional<Alphabet>>(model.columns())};
@@ -18,13 +29,9 @@ ColumnTypes column_types(const Hmm& model) {
   return types;
 }
 
-DataFile::DataFile(std::string text, std::string source, const ColumnTypes& types,
-                   const DataOptions& options) {
-  const bool is_fasta =
-      options.format ? options.format == DataFormat::fasta : detail::looks_like_fasta(text);
-  contents_ = is_fasta ? detail::read_fasta(text, std::move(source), types, options)
-                       : detail::read_table(std::move(text), std::move(source), types, options);
-}
+DataFile::DataFile(std::string_view text, std::string source, const ColumnTypes& types,
+                   const DataOptions& options)
+    : contents_(read(detail::Text(text), std::move(source), types, options)) {}
 
 std::vector<std::string> DataFile::column_names() const {
   std::vector<std::string> names;
@@ -90,7 +97,7 @@ void DataFile::require_observations() const {
 
 DataFile load_data(const std::filesystem::path& path, const ColumnTypes& types,
                    const DataOptions& options) {
-  return {detail::read_text(path), detail::source_name(path), types, options};
+  return DataFile(read(detail::read_text(path), detail::source_name(path), types, options));
 }
 
 DataFile load_data(const std::filesystem::path& path, const Hmm& model,

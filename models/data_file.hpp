@@ -9,6 +9,7 @@
 #include <trellis/models/data/contents.hpp>
 #include <trellis/models/data/options.hpp>
 #include <trellis/models/hmm.hpp>
+#include <utility>
 #include <vector>
 
 namespace trellis {
@@ -21,8 +22,10 @@ ColumnTypes column_types(const Hmm& model);
 class DataFile {
  public:
   /// From the text of a file that messages will call `source`.
-  DataFile(std::string text, std::string source, const ColumnTypes& types = {},
+  DataFile(std::string_view text, std::string source, const ColumnTypes& types = {},
            const DataOptions& options = {});
+  explicit DataFile(std::shared_ptr<const detail::Contents> contents)
+      : contents_(std::move(contents)) {}
 
   /// Symbols are indices into `alphabets()`, and a missing observation is NaN.
   Sequences sequences() const { return {contents_->values, contents_->lengths}; }

@@ -1,5 +1,7 @@
 #include <array>
+#include <trellis/models/data/conll.hpp>
 #include <trellis/models/data/fasta.hpp>
+#include <trellis/models/data/format.hpp>
 #include <trellis/models/data/spacing.hpp>
 #include <trellis/models/data/steps.hpp>
 #include <trellis/models/data/values.hpp>
@@ -32,8 +34,8 @@ class Lines {
   }
 
   /// With its line end; empty at the end of the input.
-  std::string next() {
-    std::string line;
+  detail::Text next() {
+    detail::Text line;
     while (!line.ends_with('\n') && (!unread_.empty() || refill())) {
       const std::size_t size = std::min(unread_.find('\n'), unread_.size() - 1) + 1;
       line += unread_.substr(0, size);
@@ -68,11 +70,13 @@ class Lines {
 /// Reads no further than the first row of data.
 detail::TextTable read_top(Lines& lines, const std::string& source, const ColumnTypes& types,
                            const DataOptions& options) {
-  for (std::string top;;) {
-    const std::string line = lines.next();
+  for (detail::Text top;;) {
+    const detail::Text line = lines.next();
     top += line;
     const bool is_skipped = lines.number() <= options.skip.value_or(0);
-    if (!line.empty() && (is_skipped || detail::is_blank(line))) continue;
+    const bool is_comment = options.format == DataFormat::conll &&
+                            detail::split_conll(line, *options.delimiter).rows() == 0;
+    if (!line.empty() && (is_skipped || is_comment || detail::is_blank(line))) continue;
     detail::TextTable table(top, source, types, options);
     if (line.empty()) table.require_rows();
     if (table.rows() > 0) return table;
@@ -194,18 +198,18 @@ void stream_fasta(Lines& lines, const std::string& source, const ColumnTypes& ty
 
 }  // namespace
 
-void stream_data(const std::string& source, const Hmm& model, const DataOptions& options,
+void stream_data(const std::string& source, const Hmm& model, const DataOptions& given,
                  const StreamHandlers& handlers) {
   const ColumnTypes types = column_types(model);
   Lines lines(source, handlers);
-  const std::string_view start = lines.peek();
-  if (options.format ? options.format == DataFormat::fasta : detail::looks_like_fasta(start)) {
+  const DataOptions options = detail::with_format(given, lines.peek(), source, types);
+  if (options.format == DataFormat::fasta) {
     return stream_fasta(lines, source, types, options, handlers);
   }
   detail::TextTable table = read_top(lines, source, types, options);
   Stepper stepper(table, model, types, options, handlers);
   stepper.take_rows();
-  for (std::string line = lines.next(); !line.empty(); line = lines.next()) {
+  for (detail::Text line = lines.next(); !line.empty(); line = lines.next()) {
     table.replace_rows(std::move(line), lines.number());
     stepper.take_rows();
   }

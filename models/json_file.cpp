@@ -1,8 +1,4 @@
-#include <cerrno>
-#include <fstream>
 #include <set>
-#include <sstream>
-#include <system_error>
 #include <trellis/models/json_file.hpp>
 
 namespace trellis::detail::json_file {
@@ -77,15 +73,6 @@ std::string quote(std::string_view text) {
   } catch (const Json::exception&) {
     throw InvalidInput("the name {} is not UTF-8, as a model file needs", in_quotes(text));
   }
-}
-
-std::string read_file(const std::filesystem::path& path) {
-  if (std::filesystem::is_directory(path)) throw InvalidInput("it is a folder, not a model file");
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw InvalidInput("{}", std::generic_category().message(errno));
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
 }
 
 }  // namespace trellis::detail::json_file

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <trellis/models/data/text.hpp>
 #include <trellis/models/parameters.hpp>
 #include <type_traits>
 #include <vector>
@@ -104,16 +105,14 @@ void check_format(Fields& fields, std::string_view format_name, int format_versi
 /// The text as a JSON string. Throws InvalidInput unless it is UTF-8.
 std::string quote(std::string_view text);
 
-/// Throws InvalidInput with the cause.
-std::string read_file(const std::filesystem::path& path);
-
 /// What `parse` makes of a file's text; an error starts with the path.
 template <class Parse>
 auto load_file(const std::filesystem::path& path, Parse parse) {
+  const Text text = read_text(path);
   try {
-    return parse(read_file(path));
+    return parse(text);
   } catch (const InvalidInput& error) {
-    throw InvalidInput("{}: {}", path.string(), error.what());
+    throw InvalidInput("{}: {}", source_name(path), error.what());
   }
 }
 

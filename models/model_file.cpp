@@ -141,12 +141,22 @@ std::string write(const Durations& durations, const std::string& indent) {
 
 using namespace detail::json_file;
 
-Hmm parse_model(std::string_view text) {
+namespace {
+
+void check_columns(const Hmm& model, const std::vector<std::string>& columns) {
+  detail::check_distinct("column", columns);
+  if (columns.empty() || columns.size() == model.columns()) return;
+  throw InvalidInput("columns has {} names, but the model takes {}", columns.size(),
+                     model.columns());
+}
+
+ModelFile parse_model_file(std::string_view text) {
   const Json json = parse_json(text);
   Fields fields({json, Fields::top});
   check_format(fields, format_name, format_version);
   auto states = fields.get<std::vector<std::string>>("states");
   detail::check_state_count(states.size());
+  auto columns = fields.get<std::optional<std::vector<std::string>>>("columns");
   auto initial = fields.get<std::vector<double>>("initial");
   auto transition = fields.get<Table<double>>("transition");
   auto covariates = fields.get<TransitionCovariates>("transition_covariates");
@@ -155,14 +165,23 @@ Hmm parse_model(std::string_view text) {
   fields.refuse_others();
   const Hmm model(std::move(initial), std::move(transition), std::move(emission), std::move(states),
                   std::move(covariates));
-  return durations ? model.with_durations(std::move(*durations)) : model;
+  if (columns) check_columns(model, *columns);
+  return {durations ? model.with_durations(std::move(*durations)) : model,
+          std::move(columns).value_or(std::vector<std::string>{})};
 }
 
-std::string format_model(const Hmm& model) {
-  std::vector<std::string> lines{
-      field("format", format_name, ""), fmt::format("\"version\": {}", format_version),
-      field("states", model.state_names(), ""), field("initial", model.initial(), ""),
-      field("transition", model.transition(), "")};
+}  // namespace
+
+Hmm parse_model(std::string_view text) { return parse_model_file(text).model; }
+
+std::string format_model(const Hmm& model, const std::vector<std::string>& columns) {
+  check_columns(model, columns);
+  std::vector<std::string> lines{field("format", format_name, ""),
+                                 fmt::format("\"version\": {}", format_version),
+                                 field("states", model.state_names(), "")};
+  if (!columns.empty()) lines.push_back(field("columns", columns, ""));
+  lines.push_back(field("initial", model.initial(), ""));
+  lines.push_back(field("transition", model.transition(), ""));
   if (model.has_covariates()) {
     const auto& [centre, slopes] = model.covariates();
     lines.push_back(
@@ -174,10 +193,15 @@ std::string format_model(const Hmm& model) {
   return block('{', lines, '}', "") + "\n";
 }
 
-Hmm load_model(const std::filesystem::path& path) { return load_file(path, parse_model); }
+Hmm load_model(const std::filesystem::path& path) { return load_model_file(path).model; }
 
-void save_model(const Hmm& model, const std::filesystem::path& path) {
-  replace_file(path, format_model(model));
+ModelFile load_model_file(const std::filesystem::path& path) {
+  return load_file(path, parse_model_file);
+}
+
+void save_model(const Hmm& model, const std::filesystem::path& path,
+                const std::vector<std::string>& columns) {
+  replace_file(path, format_model(model, columns));
 }
 
 }  // namespace trellis

@@ -1,21 +1,15 @@
 #include <algorithm>
 #include <trellis/models/crf/data_file.hpp>
 #include <trellis/models/data/cell_text.hpp>
-#include <trellis/models/data/cells.hpp>
+#include <trellis/models/data/token_lines.hpp>
 #include <utility>
 
 namespace trellis {
 namespace {
 
 using detail::excerpt;
+using detail::take_until;
 using detail::trimmed;
-
-/// Removes and returns what comes before the first `separator`, which is removed too.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return taken;
-}
 
 /// Removes the name from the start of `field` and writes it without its escapes. It ends at a bare
 /// colon, which is left, only if `has_value`.
@@ -39,23 +33,14 @@ CrfDataFile::CrfDataFile(std::string_view text, std::string source, CrfLabels la
     : source_(std::move(source)) {
   detail::check_utf8(text, source_);
   const bool has_tabs = text.find('\t') != text.npos;
-  const char line_end = text.find('\n') == text.npos ? '\r' : '\n';
-  for (bool within_sequence = false; !text.empty();) {
-    ++line_;
-    std::string_view line = take_until(text, line_end);
-    // Files that were joined end to end have such marks further down too.
-    if (line.starts_with(detail::byte_order_mark))
-      line.remove_prefix(detail::byte_order_mark.size());
-    while (line.ends_with('\r')) line.remove_suffix(1);
-    if (line.find_first_not_of(" \t") == line.npos) {
-      within_sequence = false;
-      continue;
-    }
+  detail::for_each_token_line(text, [&](const detail::TokenLine& token) {
+    const std::string_view line = token.text;
+    line_ = token.number;
     if (line.find('\t') == line.npos && (!has_tabs || trimmed(line).find(' ') != line.npos)) {
       refuse(fmt::format("{} has no tab; a line is a label and features, with tabs between them",
                          excerpt(line)));
     }
-    if (!std::exchange(within_sequence, true)) {
+    if (token.follows_blank || first_lines_.empty()) {
       data_.start_sequence();
       first_lines_.push_back(line_);
     }
@@ -64,7 +49,7 @@ CrfDataFile::CrfDataFile(std::string_view text, std::string source, CrfLabels la
     } catch (const InvalidToken& fault) {
       refuse(fault);
     }
-  }
+  });
 }
 
 void CrfDataFile::read_token(std::string_view line, CrfLabels labels) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <chrono>
+#include <limits>
 #include <trellis/models/data/cell_text.hpp>
 
 namespace trellis::detail {
@@ -15,11 +16,9 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 bool is_letter(char c) { return lower(c) >= 'a' && lower(c) <= 'z'; }
 
-std::optional<double> parse_plain_number(std::string_view text) {
-  double value = 0;
+bool read_plain_number(std::string_view text, double& value) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  return error == std::errc{} && end == text.data() + text.size();
 }
 
 /// Removes the marks from "12,345,678"; false if they do not separate thousands.
@@ -56,12 +55,6 @@ std::string shape_of(std::string_view cell) {
 }
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
-  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
-  return text;
-}
 
 std::string lower_case(std::string_view text) {
   std::string result(text);
@@ -100,19 +93,19 @@ std::string unknown_symbol(std::string_view symbol, const std::vector<std::strin
                      short_list(symbols.size(), [&](auto at) { return excerpt(symbols[at]); }));
 }
 
-std::optional<double> parse_number(std::string_view cell, NumberFormat format) {
+bool read_number(std::string_view cell, NumberFormat format, double& value) {
   cell = trimmed(cell);
   if (cell.starts_with('+') && !cell.starts_with("+-")) cell.remove_prefix(1);
-  if (format.decimal_mark == '.' && !format.grouped) return parse_plain_number(cell);
+  if (format.decimal_mark == '.' && !format.grouped) return read_plain_number(cell, value);
 
   thread_local std::string number;
   number = cell;
   const char other_mark = format.decimal_mark == '.' ? ',' : '.';
   if (format.grouped ? !ungroup(number, other_mark) : cell.find(other_mark) != cell.npos) {
-    return std::nullopt;
+    return false;
   }
-  std::ranges::replace(number, format.decimal_mark, '.');
-  return parse_plain_number(number);
+  if (const std::size_t mark = number.find(','); mark != std::string::npos) number[mark] = '.';
+  return read_plain_number(number, value);
 }
 
 bool looks_numeric(std::string_view cell) {
@@ -129,28 +122,32 @@ bool looks_like_date(std::string_view cell) {
       [&](std::string_view start) { return shape.starts_with(start); });
 }
 
-std::optional<double> parse_time(std::string_view cell, bool day_first) {
-  if (const auto number = parse_number(cell)) return number;
+std::array<double, 2> parse_time(std::string_view cell) {
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  if (const auto number = parse_number(cell)) return {*number, *number};
   std::array<unsigned, 6> parts{0, 0, 1, 0, 0, 0};
   std::size_t count = 0;
   const char* at = cell.data();
   const char* const end = at + cell.size();
   while (at != end && count < parts.size()) {
     const auto [next, error] = std::from_chars(at, end, parts[count++]);
-    if (error != std::errc{}) return std::nullopt;
+    if (error != std::errc{}) return {none, none};
     at = next == end ? end : next + 1;
   }
-  if (count < 2) return std::nullopt;
+  if (count < 2) return {none, none};
+  const auto time_on = [&](unsigned year, unsigned month, unsigned day) {
+    if (year > 9999 || month > 12 || day > 31) return none;
+    const auto date = std::chrono::year(static_cast<int>(year)) / std::chrono::month(month) /
+                      std::chrono::day(day);
+    if (!date.ok()) return none;
+    const auto days = static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
+    return days + (((parts[3] * 3600.0) + (parts[4] * 60.0) + parts[5]) / 86400);
+  };
   if (parts[0] < 1000) {
-    std::swap(parts[0], parts[2]);
-    if (!day_first) std::swap(parts[1], parts[2]);
+    return {time_on(parts[2], parts[1], parts[0]), time_on(parts[2], parts[0], parts[1])};
   }
-  if (parts[0] > 9999 || parts[1] > 12 || parts[2] > 31) return std::nullopt;
-  const auto date = std::chrono::year(static_cast<int>(parts[0])) / std::chrono::month(parts[1]) /
-                    std::chrono::day(parts[2]);
-  if (!date.ok()) return std::nullopt;
-  const auto days = static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
-  return days + (parts[3] / 24.0) + (parts[4] / 1440.0) + (parts[5] / 86400.0);
+  const auto time = time_on(parts[0], parts[1], parts[2]);
+  return {time, time};
 }
 
 }  // namespace trellis::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
@@ -10,7 +11,12 @@
 
 namespace trellis::detail {
 
-std::string_view trimmed(std::string_view text);
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+  return text;
+}
+
 std::string lower_case(std::string_view text);
 
 /// Equality that ignores the case of ASCII letters and any spaces at either end.
@@ -34,8 +40,14 @@ struct NumberFormat {
   bool grouped = false;  ///< Whether the other mark may separate thousands.
 };
 
-/// Empty unless the whole cell is one number. It may be infinite or NaN.
-std::optional<double> parse_number(std::string_view cell, NumberFormat format = {});
+/// False unless the whole cell is one number. It may be infinite or NaN.
+bool read_number(std::string_view cell, NumberFormat format, double& value);
+
+/// The same as a value. It is inline because an optional is slow to return.
+inline std::optional<double> parse_number(std::string_view cell, NumberFormat format = {}) {
+  double value = 0;
+  return read_number(cell, format, value) ? std::optional(value) : std::nullopt;
+}
 
 /// True for a number in any format, and for a mistyped one such as "1.2.3" or "1 120".
 bool looks_numeric(std::string_view cell);
@@ -43,7 +55,8 @@ bool looks_numeric(std::string_view cell);
 /// True for the usual spellings of a date or a time of day.
 bool looks_like_date(std::string_view cell);
 
-/// A number, or a date written in digits as a count of days. `day_first` settles 01/02/2024.
-std::optional<double> parse_time(std::string_view cell, bool day_first);
+/// A number, or a date written in digits as a count of days; NaN if it is neither. 01/02/2024 has
+/// two readings: with the day first, and with the month first.
+std::array<double, 2> parse_time(std::string_view cell);
 
 }  // namespace trellis::detail

@@ -2,78 +2,50 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/locale/utf.hpp>
-#include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <memory>
 #include <new>
-#include <system_error>
 #include <trellis/errors.hpp>
+#include <trellis/models/data/cell_text.hpp>
 #include <trellis/models/data/cells.hpp>
+#include <trellis/models/memory.hpp>
+#include <utility>
 
 namespace trellis::detail {
+namespace {
 
-bool is_blank(std::string_view text) {
-  const std::size_t start = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-  return text.find_first_not_of(" \t\r\n", start) == text.npos;
+/// It counts in bytes, block by block, which the compiler does in vectors.
+std::size_t count_of(char wanted, std::string_view text) {
+  constexpr std::size_t block = 128;
+  std::size_t count = 0;
+  text.remove_prefix(std::min(text.find(wanted), text.size()));
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    std::uint8_t in_block = 0;
+    for (std::size_t at = 0; at < block; ++at)
+      in_block += static_cast<std::uint8_t>(text[at] == wanted);
+    count += in_block;
+  }
+  return count + std::ranges::count(text, wanted);
 }
 
-std::string source_name(const std::filesystem::path& path) {
-  return path == "-" ? "standard input" : path.string();
+/// The start of the text, to the end of the last line that holds a quote.
+std::string_view quoted_part(std::string_view text) {
+  std::size_t end = 0;
+  constexpr std::size_t block = 4096;  // a forward search is the fast one
+  for (std::size_t at = text.find('"'); at != text.npos; at = text.find('"', end)) {
+    end = std::min(at + block, text.size());
+  }
+  if (end == 0) return {};
+  return text.substr(
+      0, std::min(text.find_first_of("\r\n", text.rfind('"', end)), text.size() - 1) + 1);
 }
 
-std::string read_text(const std::filesystem::path& path) {
-  const auto unreadable = [&] {
-    return InvalidInput("cannot read {}: {}", source_name(path),
-                        std::generic_category().message(errno));
-  };
-  const auto check_size = [&](std::uintmax_t bytes) {
-    if (bytes <= most_text_bytes) return;
-    throw InvalidInput("{} is larger than the limit of 4 GB; split it", source_name(path));
-  };
-  const auto close = [](std::FILE* file) { file == stdin || std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(
-      path == "-" ? stdin : std::fopen(path.c_str(), "rb"));
-  if (!file) throw unreadable();
+}  // namespace
 
-  std::string text;
-  std::error_code no_size;
-  if (const auto size = std::filesystem::file_size(path, no_size); !no_size) {
-    check_size(size);
-    text.reserve(size);
-  }
-  std::array<char, 1U << 16U> chunk;
-  while (std::feof(file.get()) == 0) {
-    const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get());
-    if (std::ferror(file.get()) != 0) throw unreadable();
-    check_size(text.size() + count);
-    text.append(chunk.data(), count);
-  }
-  return text;
-}
-
-void check_utf8(std::string_view text, std::string_view source, std::size_t first_line) {
-  if (text.starts_with("\x1F\x8B")) {
-    throw InvalidInput("{} is compressed with gzip; unpack it, or pipe it through zcat and pass -",
-                       source);
-  }
-  namespace utf = boost::locale::utf;
-  for (auto at = text.begin(); at != text.end();) {
-    const auto start = at;
-    const utf::code_point point = utf::utf_traits<char>::decode(at, text.end());
-    if (point == utf::illegal || point == utf::incomplete || point == 0) {
-      throw InvalidInput("{}, line {}: this is not UTF-8 text; save the file as text in UTF-8",
-                         source, first_line + std::count(text.begin(), start, '\n'));
-    }
-  }
-}
-
-/// Receives libcsv's callbacks. Cells are packed over the text that has already been parsed.
+/// Packs cells over the text that has already been split.
 struct Cells::Builder {
   Cells& cells;
-  bool drops_empty_cells;
-  bool has_quotes = cells.any_cell_holds('"');
+  char delimiter;
   bool has_line_feeds = cells.any_cell_holds('\n');
   bool after_carriage_return = false;
   std::uint32_t lines = 0;
@@ -82,59 +54,96 @@ struct Cells::Builder {
     return cells.bounds_.size() - 1 - cells.rows_.back().first_cell;
   }
 
-  static void add_cell(void* data, std::size_t size, void* builder) {
-    auto& self = *static_cast<Builder*>(builder);
-    if (size == 0 && self.drops_empty_cells) return;
-    const std::uint32_t start = self.cells.bounds_.back();
-    char* const cell = self.cells.text_.data() + start;
-    if (size != 0) std::memcpy(cell, data, size);
-    if (self.has_quotes) self.lines += std::count(cell, cell + size, '\n');
-    self.cells.bounds_.push_back(start + size);
+  void add_cell(std::string_view cell) {
+    if (cell.empty() && delimiter == ' ') return;
+    const std::uint32_t start = cells.bounds_.back();
+    if (!cell.empty()) std::memmove(cells.text_.data() + start, cell.data(), cell.size());
+    cells.bounds_.push_back(start + cell.size());
   }
 
   /// Any run of carriage returns before a line feed is part of one line end.
-  static void end_row(int terminator, void* builder) {
-    auto& self = *static_cast<Builder*>(builder);
-    if (self.cells_in_row() == 0) {
-      if (terminator == '\r' && self.has_line_feeds) return;
-      if (terminator == '\n' && std::exchange(self.after_carriage_return, false)) return;
+  void end_row(int terminator) {
+    if (cells_in_row() == 0) {
+      if (terminator == '\r' && has_line_feeds) return;
+      if (terminator == '\n' && std::exchange(after_carriage_return, false)) return;
     }
-    self.after_carriage_return = terminator == '\r';
-    const auto next_cell = static_cast<std::uint32_t>(self.cells.bounds_.size() - 1);
-    self.cells.rows_.push_back({next_cell, ++self.lines});
+    after_carriage_return = terminator == '\r';
+    cells.rows_.push_back({static_cast<std::uint32_t>(cells.bounds_.size() - 1), ++lines});
+  }
+
+  /// False if a quote is misplaced.
+  bool split_quoted(std::string_view text, Quotes quotes) {
+    csv_parser parser;
+    csv_init(&parser,
+             CSV_REPALL_NL | (quotes == Quotes::strict ? CSV_STRICT | CSV_STRICT_FINI : 0));
+    const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+    csv_set_delim(&parser, delimiter);
+    csv_set_blk_size(&parser, 1U << 16U);
+
+    const auto on_cell = [](void* data, std::size_t size, void* builder) {
+      const std::string_view cell(static_cast<const char*>(data), size);
+      static_cast<Builder*>(builder)->lines += std::ranges::count(cell, '\n');
+      static_cast<Builder*>(builder)->add_cell(cell);
+    };
+    const auto on_row = [](int terminator, void* builder) {
+      static_cast<Builder*>(builder)->end_row(terminator);
+    };
+    if (csv_parse(&parser, text.data(), text.size(), on_cell, on_row, this) == text.size() &&
+        csv_fini(&parser, on_cell, on_row, this) == 0) {
+      return true;
+    }
+    if (csv_error(&parser) != CSV_EPARSE) throw std::bad_alloc();
+    return false;
+  }
+
+  /// Without quotes, a cell is whatever lies between two marks. Searching for them is several
+  /// times as fast as a parser that takes a byte at a time.
+  void split_plain(const char* text) {
+    const std::array marks{delimiter, '\r', '\n', '\0'};
+    for (bool within_row = false; *text != '\0' || within_row;) {
+      const std::size_t size = std::strcspn(text, marks.data());
+      const std::string_view cell = trimmed({text, size});
+      const char mark = text[size];
+      const bool is_cell = within_row || mark == delimiter || !cell.empty();
+      if (is_cell) add_cell(cell);
+      within_row = mark == delimiter;
+      if (!within_row && (is_cell || mark != '\0')) end_row(mark);
+      text += mark == '\0' ? size : size + 1;
+    }
   }
 };
 
-Cells::Cells(std::string text, char delimiter, Quotes quotes, std::string_view source,
+Cells::Cells(Text text, char delimiter, Quotes quotes, std::string_view source,
              std::size_t first_line)
     : text_(std::move(text)), first_line_(first_line) {
   // With room for everything, the callbacks never throw through libcsv's C frames.
-  std::size_t line_ends = 0;
-  std::size_t delimiters = 0;
-  for (const char c : text_) {
-    line_ends += c == '\n' || c == '\r' ? 1 : 0;
-    delimiters += c == delimiter ? 1 : 0;
-  }
-  rows_.reserve(line_ends + 2);
-  bounds_.reserve(line_ends + delimiters + 2);
+  const std::size_t rows = count_of('\n', text_) + count_of('\r', text_) + 2;
+  const std::size_t cells = rows + count_of(delimiter, text_);
+  require_memory(
+      bytes_of<char>(text_.size()) + bytes_of<Row>(rows) + bytes_of<std::uint32_t>(cells),
+      "reading " + std::string(source));
+  rows_.reserve(rows);
+  bounds_.reserve(cells);
 
-  csv_parser parser;
-  csv_init(&parser, CSV_REPALL_NL | (quotes == Quotes::strict ? CSV_STRICT | CSV_STRICT_FINI : 0));
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  csv_set_delim(&parser, delimiter);
-  csv_set_blk_size(&parser, 1U << 16U);
-
-  Builder builder{*this, delimiter == ' '};
-  if (csv_parse(&parser, text_.data(), text_.size(), Builder::add_cell, Builder::end_row,
-                &builder) != text_.size() ||
-      csv_fini(&parser, Builder::add_cell, Builder::end_row, &builder) != 0) {
-    if (csv_error(&parser) != CSV_EPARSE) throw std::bad_alloc();
+  Builder builder{*this, delimiter};
+  const std::string_view quoted = quoted_part(text_);
+  if (!quoted.empty() && !builder.split_quoted(quoted, quotes)) {
     throw InvalidInput(
         "{}, line {}, column {}: a quote is misplaced or never closed; put the whole cell in "
         "quotes, and double any quote inside it",
         source, first_line + builder.lines, builder.cells_in_row() + 1);
   }
+  builder.split_plain(text_.c_str() + quoted.size());
   text_.resize(bounds_.back());
+}
+
+void Cells::add_row(std::span<const std::string_view> cells, std::size_t line) {
+  for (const std::string_view cell : cells) {
+    text_ += cell;
+    bounds_.push_back(text_.size());
+  }
+  rows_.back().lines_before = line - 1;
+  rows_.push_back({static_cast<std::uint32_t>(bounds_.size() - 1), 0});
 }
 
 std::size_t Cells::filled(std::size_t row) const {

@@ -2,9 +2,9 @@
 #include <numeric>
 #include <trellis/errors.hpp>
 #include <trellis/models/data/cell_text.hpp>
-#include <trellis/models/data/cells.hpp>
 #include <trellis/models/data/fasta.hpp>
-#include <trellis/models/data/layout.hpp>
+#include <trellis/models/data/text.hpp>
+#include <trellis/models/memory.hpp>
 #include <utility>
 
 namespace trellis::detail {
@@ -81,6 +81,7 @@ class FastaContents : public Contents {
     }
 
     const LetterCodes codes(alphabet, source);
+    require_memory(bytes_of<double>(steps), "reading " + source);
     auto numbers = Table<double>::for_overwrite(steps, 1);
     double* next = numbers.entries().data();
     const auto encode = [&](const Letters& letters) {
@@ -120,7 +121,7 @@ class FastaContents : public Contents {
 }  // namespace
 
 bool looks_like_fasta(std::string_view text) {
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text);
   while (true) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
     if (!text.starts_with(';')) return text.starts_with('>');
@@ -170,8 +171,7 @@ void FastaScanner::scan(std::string_view piece) {
 
 void FastaScanner::scan_within_line(std::string_view text) {
   if (within_ == Within::margin) {
-    // Files that were joined end to end have such marks further down too.
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    text = without_byte_order_mark(text);
     for (; !text.empty() && is_space(text.front()); text.remove_prefix(1)) ++column_;
     if (text.empty()) return;
     within_ = text.front() == ';' ? Within::comment : Within::letters;

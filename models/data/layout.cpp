@@ -30,8 +30,8 @@ bool commas_are_inside_numbers(std::string_view sample, const DataOptions& optio
   bool seen_number = false;
   bool seen_number_without_comma = false;
   std::optional<bool> header_has_comma;
-  for (std::string_view rest = sample; !rest.empty(); rest = after_lines(rest, 1)) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  for (std::string_view rest = sample; !rest.empty();) {
+    const std::string_view line = take_line(rest);
     if (trimmed(line).empty()) continue;
     const bool has_comma = line.find(',') != line.npos;
     if (means_missing(line) || parse_number(line, {',', true}) || parse_number(line, {'.', true})) {
@@ -143,11 +143,7 @@ class TopRows {
   }
 
   bool is_column_name(std::string_view cell) const {
-    if (looks_numeric(cell)) return false;
-    const auto is_named = [&](const std::string& name) { return same_word(name, cell); };
-    return is_one_of(cell, {"sequence", "x", "state", "symbol", "word", "token"}) ||
-           (width_ > 1 && names_a_time(cell)) || std::ranges::any_of(options_.columns, is_named) ||
-           is_named(options_.sequence_column) || is_named(options_.state_column);
+    return names_a_column(cell, options_) || (width_ > 1 && names_a_time(cell));
   }
 
   bool is_value(std::string_view cell) const {
@@ -168,16 +164,6 @@ class TopRows {
 
 }  // namespace
 
-std::string_view after_lines(std::string_view text, std::size_t count) {
-  for (; count > 0 && !text.empty(); --count) {
-    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
-    const std::size_t returns = text.find_first_not_of('\r');
-    const bool fed = returns != text.npos && text[returns] == '\n';
-    text.remove_prefix(std::min(fed ? returns + 1 : 1, text.size()));
-  }
-  return text;
-}
-
 char find_delimiter(std::string_view text, const DataOptions& options) {
   if (options.delimiter) return *options.delimiter;
   text.remove_suffix(after_lines(text, sample_rows).size());
@@ -185,7 +171,7 @@ char find_delimiter(std::string_view text, const DataOptions& options) {
   char best = ',';
   std::size_t most_rows = 0;
   for (const char delimiter : {'\t', ';', ','}) {
-    const UsualWidth usual = usual_width({std::string(text), delimiter, Cells::Quotes::lenient});
+    const UsualWidth usual = usual_width({Text(text), delimiter, Cells::Quotes::lenient});
     if (usual.cells > 1 && usual.rows > most_rows) {
       best = delimiter;
       most_rows = usual.rows;
@@ -223,6 +209,14 @@ Top find_top(const Cells& cells, const ColumnTypes& types, const DataOptions& op
         source, cells.line(row), excerpt(cells(row, 0)));
   }
   return {row, *is_header, false};
+}
+
+bool names_a_column(std::string_view cell, const DataOptions& options) {
+  if (looks_numeric(cell)) return false;
+  const auto is_named = [&](const std::string& name) { return same_word(name, cell); };
+  return is_one_of(cell, {"sequence", "x", "state", "symbol", "word", "token"}) ||
+         std::ranges::any_of(options.columns, is_named) || is_named(options.sequence_column) ||
+         is_named(options.state_column);
 }
 
 bool names_a_time(std::string_view name) {

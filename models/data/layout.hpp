@@ -10,9 +10,6 @@ namespace trellis::detail {
 /// The shape of a table is judged by this many rows.
 inline constexpr std::size_t sample_rows = 200;
 
-/// The text after its first `count` lines.
-std::string_view after_lines(std::string_view text, std::size_t count);
-
 /// Tab, semicolon or comma: the one that splits the most lines alike.
 char find_delimiter(std::string_view text, const DataOptions& options);
 
@@ -27,6 +24,9 @@ struct Top {
 /// of the table could be either names or data.
 Top find_top(const Cells& cells, const ColumnTypes& types, const DataOptions& options,
              std::string_view source, bool may_lack_index_name);
+
+/// Whether the cell is a usual header, or one that an option asks for.
+bool names_a_column(std::string_view cell, const DataOptions& options);
 
 /// Names that only ever label a row, and names that do so if the values rise or fall throughout.
 bool names_a_time(std::string_view name);

@@ -4,6 +4,7 @@
 #include <trellis/models/data/layout.hpp>
 #include <trellis/models/data/roles.hpp>
 #include <trellis/models/data/values.hpp>
+#include <utility>
 
 namespace trellis::detail {
 namespace {
@@ -123,12 +124,69 @@ Columns unclaimed_columns(const TextTable& table, const Columns& claimed) {
   return columns;
 }
 
+/// In a file of states, the last column with the most of them. Otherwise the first columns.
+Columns conll_values(const TextTable& table, Columns columns, const ColumnTypes& types,
+                     std::size_t wanted) {
+  if (columns.size() > 1 && table.name(columns[0]) == "id") columns.erase(columns.begin());
+  if (types.holds_states) {
+    const SymbolIndex states(*types.alphabets[0]);
+    const auto matches = [&](std::size_t column) {
+      std::size_t count = 0;
+      for (std::size_t row = 0; row < std::min(table.rows(), sample_rows); ++row) {
+        count += states.find(table(row, column)) ? 1 : 0;
+      }
+      return std::pair(count, column);
+    };
+    if (!columns.empty()) return {std::ranges::max(columns, {}, matches)};
+  }
+  columns.resize(std::min(columns.size(), wanted));
+  return columns;
+}
+
+/// The model's own columns that the options leave to be found; none unless the table has them all.
+Columns columns_of_model(const TextTable& table, const DataOptions& options) {
+  Columns columns;
+  while (columns.size() + options.covariates.size() < options.model_columns.size()) {
+    const auto column = table.find(options.model_columns[columns.size()]);
+    if (!column) return {};
+    columns.push_back(*column);
+  }
+  return columns;
+}
+
+/// Columns with other names than the model's are taken in their order, unless one of its names
+/// shows that to be wrong.
+void compare_with_model(const TextTable& table, const Columns& values, const DataOptions& options,
+                        std::vector<std::string>& warnings) {
+  const std::vector<std::string>& names = options.model_columns;
+  if (!table.has_header() || names.size() != values.size()) return;
+  bool differs = false;
+  bool is_misplaced = false;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (same_word(table.name(values[index]), names[index])) continue;
+    differs = true;
+    is_misplaced |= table.find(names[index]).has_value();
+  }
+  if (!differs) return;
+  const std::string mismatch =
+      fmt::format("{}: the model's columns are {}, but the data's are {}", table.source(),
+                  short_list(names.size(), [&](std::size_t at) { return excerpt(names[at]); }),
+                  table.labels(values));
+  if (options.columns.empty() && is_misplaced) {
+    throw InvalidInput("{}; give them in the model's order with --column", mismatch);
+  }
+  if (options.columns.empty() || is_misplaced) {
+    warnings.push_back(mismatch + "; they are taken in this order");
+  }
+}
+
 }  // namespace
 
 Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataOptions& options,
                    std::vector<std::string>& warnings) {
   table.require_rows();
   Roles roles{.values = named_columns(table, options.columns)};
+  if (roles.values.empty()) roles.values = columns_of_model(table, options);
   if (roles.values.empty() && types.holds_states) {
     if (const auto states = table.find("state")) roles.values = {*states};
   }
@@ -141,6 +199,14 @@ Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataO
   if (!options.state_column.empty()) claimed.push_back(table.column(options.state_column));
 
   Columns rest = unclaimed_columns(table, claimed);
+  const std::size_t wanted = types.alphabets.size();
+  if (table.is_conll()) {
+    const Columns unread = std::exchange(rest, {});
+    if (roles.values.empty()) {
+      roles.values =
+          conll_values(table, unread, types, wanted - std::min(wanted, covariates.size()));
+    }
+  }
   Columns labels;
   if (rest.size() + roles.values.size() > 1) {
     std::vector<Label> kinds(table.columns(), Label::none);
@@ -167,7 +233,6 @@ Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataO
   }
   roles.rows_are_labelled = roles.sequence || !labels.empty();
 
-  const std::size_t wanted = types.alphabets.size();
   if (roles.values.empty()) {
     set_aside(rest, labels,
               [&](std::size_t column) { return same_word(table.name(column), "state"); });
@@ -188,6 +253,7 @@ Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataO
   if (roles.values.size() < wanted || (roles.values.size() > wanted && !types.open_ended)) {
     refuse_count(table, roles.values, labels, wanted);
   }
+  compare_with_model(table, roles.values, options, warnings);
   return roles;
 }
 

@@ -6,17 +6,19 @@
 namespace trellis::detail {
 
 void SpacingCheck::start_sequence() {
-  for (Reading& reading : readings_) reading.last.reset();
+  for (Reading& reading : readings_) reading.last = missing;
 }
 
 void SpacingCheck::see(const TextTable& table, std::size_t row, std::size_t column) {
   const std::string_view cell = table(row, column);
-  for (Reading& reading : readings_) {
+  const auto times = parse_time(cell);
+  for (std::size_t index = 0; index < times.size(); ++index) {
+    Reading& reading = readings_[index];
     if (!reading.is_readable) continue;
-    const std::optional<double> time = parse_time(cell, &reading == &readings_.front());
-    reading.is_readable = time || cell.empty();
-    if (reading.last && time) {
-      const double gap = *time > *reading.last ? *time - *reading.last : infinity<double>;
+    const double time = times[index];
+    reading.is_readable = !is_missing(time) || cell.empty();
+    if (!is_missing(reading.last) && !is_missing(time)) {
+      const double gap = time > reading.last ? time - reading.last : infinity<double>;
       if (gap > reading.most_gap) {
         reading.warning = fmt::format(
             "{}: {} follows {}, so there is a gap or the rows are out of order. Each row still "

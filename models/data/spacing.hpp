@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <trellis/models/data/text_table.hpp>
+#include <trellis/models/series.hpp>
 #include <trellis/number.hpp>
 
 namespace trellis::detail {
@@ -21,7 +21,7 @@ class SpacingCheck {
  private:
   struct Reading {
     bool is_readable = true;
-    std::optional<double> last;
+    double last = missing;
     double least_gap = infinity<double>;
     double most_gap = 0;  ///< Infinite once the times have failed to rise.
     std::string warning;  ///< About the widest gap.

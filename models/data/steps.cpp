@@ -100,7 +100,7 @@ EmptyRows meaning_of(EmptyRow row, const TextTable& table, const Roles& roles,
 
 Steps find_steps(const TextTable& table, const Roles& roles, const DataOptions& options,
                  std::vector<std::string>& warnings) {
-  refuse_totals(table, roles);
+  if (!table.is_conll()) refuse_totals(table, roles);
   std::optional<EmptyRows> empty_rows = options.empty_rows;
   Steps steps;
   steps.rows.reserve(table.rows());

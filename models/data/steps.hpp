@@ -23,7 +23,7 @@ EmptyRows meaning_of(EmptyRow row, const TextTable& table, const Roles& roles,
 
 /// Which rows of a table are the steps of which sequence.
 struct Steps {
-  std::vector<std::uint32_t> rows;  ///< Of every step, sequence after sequence.
+  LongList<std::uint32_t> rows;  ///< Of every step, sequence after sequence.
   std::vector<std::size_t> lengths;
   std::vector<std::string> names;  ///< In order of first appearance; else "1", "2", ..
 };

@@ -1,6 +1,8 @@
 #include <trellis/models/data/steps.hpp>
 #include <trellis/models/data/table.hpp>
 #include <trellis/models/data/values.hpp>
+#include <trellis/models/memory.hpp>
+#include <trellis/threads.hpp>
 #include <utility>
 
 namespace trellis::detail {
@@ -27,6 +29,7 @@ class TableContents : public Contents {
 
     RowReader reader(table_, roles_.values, types.alphabets, options.na_is_symbol);
     reader.settle_number_format(options.decimal_mark);
+    require_memory(bytes_of<double>(rows_.size(), columns.size()), "reading " + source);
     auto numbers = Table<double>::for_overwrite(rows_.size(), columns.size());
     read_rows(reader, numbers.entries());
     values = std::move(numbers);
@@ -50,20 +53,24 @@ class TableContents : public Contents {
  private:
   void read_rows(const RowReader& reader, std::span<double> entries) const {
     const std::size_t width = reader.alphabets().size();
-    for (std::size_t step = 0; step < rows_.size(); ++step) {
-      reader.read(rows_[step], entries.subspan(step * width, width));
-    }
+    constexpr std::size_t block = 1U << 15U;
+    in_parallel((rows_.size() + block - 1) / block, [&](std::size_t task) {
+      const std::size_t end = std::min((task + 1) * block, rows_.size());
+      for (std::size_t step = task * block; step < end; ++step) {
+        reader.read(rows_[step], entries.subspan(step * width, width));
+      }
+    });
   }
 
   TextTable table_;
   Roles roles_;
-  std::vector<std::uint32_t> rows_;  ///< Of each step.
+  LongList<std::uint32_t> rows_;  ///< Of each step.
 };
 
 }  // namespace
 
-std::shared_ptr<const Contents> read_table(std::string text, std::string source,
-                                           const ColumnTypes& types, const DataOptions& options) {
+std::shared_ptr<const Contents> read_table(Text text, std::string source, const ColumnTypes& types,
+                                           const DataOptions& options) {
   return std::make_shared<TableContents>(
       TextTable(std::move(text), std::move(source), types, options), types, options);
 }

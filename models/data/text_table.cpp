@@ -3,26 +3,46 @@
 #include <numeric>
 #include <trellis/errors.hpp>
 #include <trellis/models/data/cell_text.hpp>
+#include <trellis/models/data/conll.hpp>
 #include <trellis/models/data/layout.hpp>
 #include <trellis/models/data/text_table.hpp>
 
 namespace trellis::detail {
 
-TextTable::TextTable(std::string text, std::string source, const ColumnTypes& types,
+TextTable::TextTable(Text text, std::string source, const ColumnTypes& types,
                      const DataOptions& options)
-    : source_(std::move(source)) {
+    : source_(std::move(source)), is_conll_(options.format == DataFormat::conll) {
   check_utf8(text, source_);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   const std::size_t skip = options.skip.value_or(0);
-  text.erase(0, text.size() - after_lines(text, skip).size());
-
+  text.erase(0, text.size() - after_lines(without_byte_order_mark(text), skip).size());
   delimiter_ = find_delimiter(text, options);
-  // Between commas and without R's quotes, one cell too many is likelier a decimal comma.
-  const bool may_lack_index_name = delimiter_ != ',' || text.starts_with('"');
-  cells_ = Cells(std::move(text), delimiter_, Cells::Quotes::strict, source_, skip + 1);
+  if (is_conll_) {
+    read_conll(text, skip + 1);
+  } else {
+    read_delimited(std::move(text), skip + 1, types, options);
+  }
+  check_widths();
+}
+
+void TextTable::find_end() {
   end_row_ = cells_.rows();
   while (end_row_ > 0 && cells_.is_empty(end_row_ - 1)) --end_row_;
   if (end_row_ == 0) throw InvalidInput("{} is empty; it needs at least one observation", source_);
+}
+
+void TextTable::read_conll(std::string_view text, std::size_t first_line) {
+  cells_ = split_conll(text, delimiter_, first_line);
+  find_end();
+  while (cells_.is_empty(first_row_)) ++first_row_;
+  names_ = conll_names(cells_, first_row_);
+}
+
+void TextTable::read_delimited(Text text, std::size_t first_line, const ColumnTypes& types,
+                               const DataOptions& options) {
+  // Between commas and without R's quotes, one cell too many is likelier a decimal comma.
+  const bool may_lack_index_name = delimiter_ != ',' || text.starts_with('"');
+  cells_ = Cells(std::move(text), delimiter_, Cells::Quotes::strict, source_, first_line);
+  find_end();
 
   const Top top = find_top(cells_, types, options, source_, may_lack_index_name);
   if (top.row > 0 && (!top.is_header || !cells_.is_empty(0))) {
@@ -36,7 +56,6 @@ TextTable::TextTable(std::string text, std::string source, const ColumnTypes& ty
   }
   first_row_ = top.row + (has_header_ ? 1 : 0);
   while (columns() == 1 && end_row_ < cells_.rows() && cells_.width(end_row_) == 1) ++end_row_;
-  check_widths();
 }
 
 void TextTable::require_rows() const {
@@ -44,9 +63,11 @@ void TextTable::require_rows() const {
   throw InvalidInput("{} has a header but no rows; it needs at least one observation", source_);
 }
 
-void TextTable::replace_rows(std::string text, std::size_t first_line) {
+void TextTable::replace_rows(Text text, std::size_t first_line) {
   check_utf8(text, source_, first_line);
-  cells_ = Cells(std::move(text), delimiter_, Cells::Quotes::strict, source_, first_line);
+  cells_ = is_conll_
+               ? split_conll(text, delimiter_, first_line)
+               : Cells(std::move(text), delimiter_, Cells::Quotes::strict, source_, first_line);
   first_row_ = 0;
   end_row_ = cells_.rows();
   check_widths();
@@ -60,7 +81,8 @@ void TextTable::check_widths() const {
     while (width > columns() && (*this)(row, width - 1).empty()) --width;
     if ((width >= least && width <= columns()) || cells_.is_empty(first_row_ + row)) continue;
     const char* const advice =
-        width < least       ? "write NA for a missing value, and remove any note below the table"
+        is_conll_           ? "in CoNLL columns, every token needs every tag"
+        : width < least     ? "write NA for a missing value, and remove any note below the table"
         : delimiter_ == ',' ? "put a cell that holds a comma in quotes, or pass --delimiter"
                             : "put a cell that holds the delimiter in quotes, or pass --delimiter";
     throw InvalidInput("{}: the row has {} {}, but the table has {} {}; {}", place(row), width,

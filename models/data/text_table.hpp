@@ -10,23 +10,24 @@
 
 namespace trellis::detail {
 
-/// The named columns of a delimited file, without any title above them or empty rows below.
+/// The named columns of a delimited or CoNLL file, without any title above them or empty rows
+/// below.
 class TextTable {
  public:
   /// Throws InvalidInput if the text is empty, or if its rows do not line up.
-  TextTable(std::string text, std::string source, const ColumnTypes& types,
-            const DataOptions& options);
+  TextTable(Text text, std::string source, const ColumnTypes& types, const DataOptions& options);
 
   /// Throws InvalidInput if there is only a header.
   void require_rows() const;
 
   /// Keeps the columns, and takes the rows from a later part of the same file.
-  void replace_rows(std::string text, std::size_t first_line);
+  void replace_rows(Text text, std::size_t first_line);
 
   const std::string& source() const { return source_; }
   std::size_t rows() const { return end_row_ - first_row_; }
   std::size_t columns() const { return names_.size(); }
   bool has_header() const { return has_header_; }
+  bool is_conll() const { return is_conll_; }
   char delimiter() const { return delimiter_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -56,9 +57,14 @@ class TextTable {
   std::size_t line(std::size_t row) const { return cells_.line(first_row_ + row); }
 
  private:
+  void read_delimited(Text text, std::size_t first_line, const ColumnTypes& types,
+                      const DataOptions& options);
+  void read_conll(std::string_view text, std::size_t first_line);
+  void find_end();
   void check_widths() const;
 
   std::string source_;
+  bool is_conll_;
   char delimiter_ = ',';
   Cells cells_;
   std::size_t first_row_ = 0;

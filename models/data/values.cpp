@@ -20,10 +20,12 @@ Alphabet collect_alphabet(const TextTable& table, std::size_t column, bool na_is
   std::unordered_set<std::string_view> cells;
   for (std::size_t row = 0; row < table.rows(); ++row) cells.insert(table(row, column));
   std::erase_if(cells, [&](std::string_view cell) {
-    return cell.empty() || (!na_is_symbol && cell != " " && means_missing(cell));
+    return cell.empty() ||
+           (!na_is_symbol && !table.is_conll() && cell != " " && means_missing(cell));
   });
   if (cells.empty()) {
-    throw InvalidInput("{}: column {} has no values", table.source(), table.label(column));
+    throw InvalidInput("{}: every value in column {} is missing", table.source(),
+                       table.label(column));
   }
   std::vector<std::string> symbols(cells.begin(), cells.end());
   std::ranges::sort(symbols);
@@ -139,11 +141,11 @@ double RowReader::symbol(std::size_t row, std::size_t index) const {
   const std::string_view cell = table_(row, columns_[index]);
   const Alphabet& alphabet = *alphabets_[index];
   if (const auto found = indices_[index]->find(cell)) return static_cast<double>(*found);
-  if (means_missing(cell)) return missing;
+  if (!table_.is_conll() && means_missing(cell)) return missing;
   if (alphabet.unknown) return static_cast<double>(*alphabet.unknown);
-  throw InvalidInput("{}: {}{}", table_.place(row, columns_[index]),
-                     unknown_symbol(cell, alphabet.symbols),
-                     table_.columns() == 1 && row == 0 ? header_advice(table_, row) : "");
+  throw InvalidInput(
+      "{}: {}{}", table_.place(row, columns_[index]), unknown_symbol(cell, alphabet.symbols),
+      table_.columns() == 1 && row == 0 && !table_.is_conll() ? header_advice(table_, row) : "");
 }
 
 }  // namespace trellis::detail
