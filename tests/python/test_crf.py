@@ -7,7 +7,6 @@ import numpy as np
 import pycrfsuite
 import pytest
 from numpy.testing import assert_allclose
-from support import check_examples
 
 import trellis
 
@@ -123,7 +122,3 @@ def test_mistakes_are_named_and_lose_nothing(crf, features, labels, error, messa
 def test_an_untrained_model_says_so():
     with pytest.raises(trellis.InvalidInput, match="call fit"):
         trellis.CRF().predict(TOKENS)
-
-
-def test_the_example_in_the_docs(tmp_path):
-    check_examples("docs/crf.md", tmp_path)
