@@ -22,13 +22,6 @@ class StepTable : public Csv {
     }
   }
 
-  /// `first` is where the sequence starts in the data.
-  void start_row(std::size_t sequence, std::size_t first, std::size_t step) {
-    name(sequence_names_, sequence);
-    count(step);
-    if (has_time_) text(data_.time(first + step));
-  }
-
   /// Ends the header, writes a row for each step and closes the file. `cells(sequence, step, row)`
   /// writes the rest of a row; `row` counts through all the sequences.
   template <std::invocable<std::size_t, std::size_t, std::size_t> Cells>
@@ -37,7 +30,9 @@ class StepTable : public Csv {
     std::size_t first = 0;
     for (std::size_t sequence = 0; sequence < data_.lengths().size(); ++sequence) {
       for (std::size_t step = 0; step < data_.lengths()[sequence]; ++step) {
-        start_row(sequence, first, step);
+        name(sequence_names_, sequence);
+        count(step);
+        if (has_time_) text(data_.time(first + step));
         cells(sequence, step, first + step);
         end_row();
       }

@@ -67,6 +67,8 @@ class AnyChain {
   /// Takes arcs some at a time, so that each does not cost an indirect call.
   using VisitRun = std::function<void(std::span<const Move>)>;
 
+  /// Unlike the engine's `Source`, it owns its chain, which may be a feed that starts empty and
+  /// grows, and it reads one unary factor without its row.
   struct Erased {
     virtual ~Erased() = default;
     virtual std::size_t length() const = 0;
