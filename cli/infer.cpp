@@ -114,9 +114,9 @@ Examples:
                    fmt::format("--n-best {}", n_best_));
     const bool shows_steps = !table_.empty() || !plot_.empty();
     const Counts counts = json_ ? Counts::per_sequence : summarises ? Counts::pooled : Counts::none;
-    const Posteriors<double> smoothed = shows_steps || counts != Counts::none
-                                            ? posteriors(input.batch, counts)
-                                            : Posteriors<double>{};
+    Posteriors<double> smoothed = shows_steps || counts != Counts::none
+                                      ? posteriors(input.batch, counts)
+                                      : Posteriors<double>{};
     if (shows_steps || !segments_.empty()) {
       const std::vector<Path> paths = viterbi(input.batch);
       if (!table_.empty()) write_steps(table_, input, paths, smoothed.probabilities);
@@ -126,6 +126,7 @@ Examples:
       }
     }
     if (json_) print_inference_json(input, smoothed, n_best_);
+    smoothed.probabilities = {};  // The search for the best paths can use its memory.
     if (summarises) print_inference(input, smoothed, n_best_, rows_);
   }
 
