@@ -150,15 +150,13 @@ Examples:
     const Fit result = states_ ? search() : start_.empty() ? count() : improve();
     learning_.save(result.model, out_);
     warn(result.warnings);
-    if (!plot_.empty()) draw(result.model);
     if (json_) print_as_json(result);
     if (summarises) print_for_people(result);
+    if (!plot_.empty()) draw(result.model);
   }
 
  private:
-  void remember(const DataFile& data, std::size_t states) {
-    extent_ = extent(data);
-    columns_ = data.column_names();
+  void require_room(const DataFile& data, std::size_t states) const {
     require_memory_to_fit(data, states, states_ ? learning_.search.restarts : 1);
   }
 
@@ -175,7 +173,7 @@ Examples:
   Fit improve() {
     const Hmm start = read_model(start_, learning_.data_options);
     Input input(start, learning_.read_for(start));
-    remember(input.data, start.states());
+    require_room(input.data, start.states());
     input.require_possible();
     if (std::vector<std::string> names = start.state_names(); !known_states_.empty()) {
       learning_.options.known_states = input.data.states(known_states_, names);
@@ -189,7 +187,7 @@ Examples:
     std::vector<std::string>& names = learning_.search.state_names;
     require(names.empty() || names.size() == states_, "--state-names needs a name for each state");
     const DataFile& data = data_.emplace(learning_.read_for_search());
-    remember(data, *states_);
+    require_room(data, *states_);
     learning_.search.states = *states_;
     if (!known_states_.empty()) {
       learning_.options.known_states = data.states(known_states_, names);
@@ -208,7 +206,7 @@ Examples:
     supervision_.state_names = learning_.search.state_names;
     supervision_.pseudocount = learning_.pseudocount.value_or(supervision_.pseudocount);
     const std::vector<State> states = data.every_state(supervised_, supervision_.state_names);
-    remember(data, supervision_.state_names.size());
+    require_room(data, supervision_.state_names.size());
     return fit_supervised(data.sequences(), states, supervision_);
   }
 
@@ -220,7 +218,7 @@ Examples:
       json.field("history", result.history);
       json.field("warnings", result.warnings);
       json.field("states", result.model.state_names());
-      json.field("columns", columns_);
+      json.field("columns", data_->column_names());
       json.field("collapsed", result.collapsed);
       json.field("starts", result.starts);
       json.field("starts_at_best", result.starts_at_best);
@@ -229,8 +227,8 @@ Examples:
 
   void print_for_people(const Fit& result) const {
     Output output;
-    output.print("{}; {}\n", outline(result.model), extent_);
-    output.print("Columns: {}\n\n", printable(listed(columns_)));
+    output.print("{}; {}\n", outline(result.model), extent(*data_));
+    output.print("Columns: {}\n\n", printable(listed(data_->column_names())));
     output.print("Log-likelihood: {}\n", decimal(result.log_likelihood));
     if (supervised_.empty()) output.print("{}\n", ending(result));
     if (result.starts > 1) {
@@ -257,8 +255,6 @@ Examples:
   std::string plot_;
 
   std::optional<DataFile> data_;
-  std::string extent_;
-  std::vector<std::string> columns_;
 };
 
 }  // namespace

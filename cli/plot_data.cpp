@@ -102,13 +102,13 @@ class ColumnPlot {
     return index < colours() ? canvas_.palette.colour(index) : grey(0.6);
   }
 
-  /// NaN unless the path gives the whole bin one mean.
+  /// NaN unless the path gives the whole bin one mean, and there is room to show it.
   double state_mean(std::size_t bin) const {
     const Emission& emission = input_.model.emission();
     const StepRange steps = time_.steps(bin);
     const auto states = path_.subspan(steps.first, steps.length());
     const bool varies = std::ranges::count(states, states[0]) < std::ssize(states) ||
-                        (time_.is_binned() && emission.covariates() > 0);
+                        (emission.covariates() > 0 && time_.edge(1) < 3);
     if (varies || colour_at(steps.first) == colours()) return missing;
     return emission.expected_value(states[0], input_.data.series().row(steps.first), column_);
   }
@@ -137,7 +137,7 @@ class ColumnPlot {
         dots[colour_at(step)].dot(x, y(value(step)));
       }
     }
-    canvas_.svg.stroke(line, grey(0.35), 0.8);
+    if (time_.edge(1) >= 1) canvas_.svg.stroke(line, grey(0.35), 0.8);
     const double size = std::clamp(2.5 * std::sqrt(time_.edge(1)), 2.2, 5.5);
     for (std::size_t index = 0; index < dots.size(); ++index) {
       canvas_.svg.stroke(dots[index], colour(index), size);
