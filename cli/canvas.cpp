@@ -75,6 +75,7 @@ void Canvas::draw_keys(std::string_view heading, const std::vector<Key>& keys) {
   bottom_ += line_height;
   if (!heading.empty()) svg.text(-2 * tick_length, bottom_, heading, Svg::Anchor::end);
   std::vector<double> widths;
+  widths.reserve(keys.size());
   for (const Key& key : keys) widths.push_back(key_width + tick_length + Svg::width_of(key.label));
   const bool is_grid = keys.size() > most_loose_keys;
   double x = 0;
@@ -97,6 +98,7 @@ std::string Canvas::finish(std::string_view title) {
   for (const auto& [y, text] : titles_) svg.upright_text(left - (line_height / 2), y, text);
   draw_time_axis();
   std::vector<Key> states;
+  states.reserve(palette.size());
   for (std::size_t index = 0; index < palette.size(); ++index) {
     states.push_back({palette.label(index), palette.colour(index)});
   }

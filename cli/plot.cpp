@@ -51,9 +51,9 @@ void draw_track(Canvas& canvas, const Track& track, std::size_t states, bool is_
 }
 
 void draw_posteriors(Canvas& canvas, const Table<double>& posteriors, const Track& viterbi) {
-  std::vector<std::size_t> colour_of;
+  std::vector<std::size_t> colour_of(posteriors.columns());
   for (std::size_t state = 0; state < posteriors.columns(); ++state) {
-    colour_of.push_back(canvas.palette.index_of(state));
+    colour_of[state] = canvas.palette.index_of(state);
   }
   const Box panel = canvas.add_panel(posterior_height, 12);
   draw_stack(canvas, panel, [&](std::size_t step, std::span<double> weights) {

@@ -148,7 +148,8 @@ class ColumnPlot {
     Shape line;
     for (std::size_t first = 0, end = 1; first < means.size(); first = end++) {
       while (end < means.size() && means[end] == means[first]) ++end;
-      if (!(means[first] >= scale_.low && means[first] <= scale_.high)) continue;
+      const bool is_in_view = means[first] >= scale_.low && means[first] <= scale_.high;
+      if (!is_in_view) continue;
       line.move(time_.edge(first), y(means[first])).across(time_.edge(end));
       canvas_.explain(
           {"mean of the Viterbi state", std::string(Svg::ink), Canvas::Key::Mark::line});

@@ -46,7 +46,9 @@ std::optional<Scale> even_times(const DataFile& data, std::size_t steps) {
   };
   const auto after_start = [&](std::size_t step) { return time(step) - time(0); };
   const double gap = after_start(steps - 1) / static_cast<double>(steps - 1);
-  if (!(gap > 1e-12 * std::abs(time(0)) && gap < farthest / static_cast<double>(steps))) return {};
+  const bool rises = gap > std::max(1e-12 * std::abs(time(0)), 1e-300) &&
+                     gap < farthest / static_cast<double>(steps);
+  if (!rises) return {};
   for (std::size_t step = 0; step < steps; step += 1 + (steps / Timeline::width)) {
     if (!(std::abs((after_start(step) / gap) - static_cast<double>(step)) < 0.1)) return {};
   }
