@@ -161,7 +161,7 @@ Examples:
   }
 
   void draw(const Hmm& model) {
-    const Input input(model, std::move(*data_));
+    const Input input(model, *data_);
     std::vector<Track> tracks{viterbi_track(input, viterbi(input.batch))};
     if (const std::string& column = learning_.data_options.state_column; !column.empty()) {
       std::vector<std::string> names = model.state_names();

@@ -186,7 +186,7 @@ class ForecastCommand : public Command {
     output.close();
   }
 
-  Input::Paths files_;
+  Input::Paths files_{.takes_potentials = false};
   std::optional<std::size_t> horizon_;
   ForecastOptions options_;
   std::string future_;

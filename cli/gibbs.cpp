@@ -144,7 +144,7 @@ Examples:
     output.close();
   }
 
-  Input::Paths files_;
+  Input::Paths files_{.takes_potentials = false};
   GibbsOptions options_;
   double level_ = 0.95;
   std::string table_;

@@ -1,15 +1,37 @@
 #include "input.hpp"
 
 #include <trellis/isa.hpp>
+#include <trellis/models/data/text.hpp>
 #include <trellis/models/model_file.hpp>
 #include <trellis/semirings/queries.hpp>
 #include <trellis/threads.hpp>
 
 #include "limits.hpp"
 #include "output.hpp"
+#include "potentials.hpp"
 #include "text.hpp"
 
 namespace trellis::cli {
+namespace {
+
+Hmm model_in(std::string_view text, const std::string& path, DataOptions& options) {
+  const ModelFile file = parse_model_file(text, detail::source_name(path));
+  for (const auto& warning : file.model.warnings()) warn(fmt::format("{}: {}", path, warning));
+  options.model_columns = file.columns;
+  return file.model;
+}
+
+Input read_input(Input::Paths paths) {
+  require(paths.model != "-" || paths.data != "-", "standard input can hold only one file");
+  const detail::Text text = detail::read_text(paths.model);
+  if (paths.takes_potentials && NpyArray::is_from_numpy(text)) return read_potentials(text, paths);
+  require(paths.initial.empty() && paths.final.empty() && paths.state_names.empty(),
+          "--initial, --final and --state-names go with log-potentials, not with a model file");
+  const Hmm model = model_in(text, paths.model, paths.options);
+  return {model, read_data(paths.data, model, paths.options)};
+}
+
+}  // namespace
 
 void declare_model(Arguments& arguments, std::string& path) {
   arguments.text({"MODEL", "", "A model file (JSON)"}, path);
@@ -80,10 +102,7 @@ void declare_data_options(Arguments& arguments, DataOptions& options) {
 }
 
 Hmm read_model(const std::string& path, DataOptions& options) {
-  const ModelFile file = load_model_file(path);
-  for (const auto& warning : file.model.warnings()) warn(fmt::format("{}: {}", path, warning));
-  options.model_columns = file.columns;
-  return file.model;
+  return model_in(detail::read_text(path), path, options);
 }
 
 DataFile read_data(const std::string& path, const Hmm& model, const DataOptions& options) {
@@ -108,8 +127,9 @@ Series read_covariates(const std::string& path, const Hmm& model, std::string_vi
 }
 
 std::string outline(const Hmm& model) {
-  std::string text =
-      fmt::format("{}, {} emission", counted(model.states(), "state"), model.emission().name());
+  const std::string_view family = model.emission().name();
+  std::string text = fmt::format("{}, {}{}", counted(model.states(), "state"), family,
+                                 family == potentials_name ? "" : " emission");
   if (!model.has_durations()) return text;
   const Durations& durations = model.durations();
   return fmt::format("{}, {} durations from {} to {}", text, duration_family_name(durations.family),
@@ -123,18 +143,19 @@ std::string extent(const DataFile& data) {
 void Input::Paths::declare(Arguments& arguments) {
   declare_model(arguments, model);
   declare_data(arguments, data);
+  if (takes_potentials) declare_potentials(arguments, *this);
   declare_data_options(arguments, options);
 }
 
-Input::Input(Paths paths)
-    : model(read_model(paths.model, paths.options)),
-      data(read_data(paths.data, model, paths.options)),
-      batch(semi_markov_batch(model, data.sequences())) {}
+Input::Input(const Paths& paths) : Input(read_input(paths)) {}
 
-Input::Input(Hmm hmm, DataFile file)
+Input::Input(const Hmm& hmm, const DataFile& file)
+    : Input(hmm, file, InputChain(hmm.without_durations().batch(file.sequences()).chain())) {}
+
+Input::Input(Hmm hmm, DataFile file, InputChain chain)
     : model(std::move(hmm)),
       data(std::move(file)),
-      batch(semi_markov_batch(model, data.sequences())) {}
+      batch{{{std::move(chain), model.stages()}, data.lengths()}, model.stages()} {}
 
 Series Input::series(std::size_t sequence) const {
   const StepRange steps = batch.sequences()[sequence];

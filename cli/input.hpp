@@ -6,6 +6,7 @@
 
 #include "arguments.hpp"
 #include "grid.hpp"
+#include "input_chain.hpp"
 #include "json.hpp"
 
 namespace trellis::cli {
@@ -36,19 +37,29 @@ Series read_covariates(const std::string& path, const Hmm& model, std::string_vi
 std::string outline(const Hmm& model);
 std::string extent(const DataFile& data);
 
-/// A model and data for it, from the arguments MODEL and DATA.
+/// The emission's name when the input is arrays.
+inline constexpr std::string_view potentials_name = "log-potentials";
+
+/// A model and data for it, from the arguments MODEL and DATA. If those are arrays of
+/// log-potentials, `model` only names the states and `data` only counts the steps.
 struct Input {
   struct Paths {
     std::string model;
     std::string data;
     DataOptions options;
 
+    bool takes_potentials = true;  ///< False for a command that needs more than `batch`.
+    std::string initial;
+    std::string final;
+    std::vector<std::string> state_names;
+
     /// After the command's own options, as it ends the help.
     void declare(Arguments& arguments);
   };
 
-  explicit Input(Paths paths);
-  Input(Hmm hmm, DataFile file);
+  explicit Input(const Paths& paths);
+  Input(const Hmm& hmm, const DataFile& file);
+  Input(Hmm hmm, DataFile file, InputChain chain);
 
   Series series(std::size_t sequence) const;
 
@@ -63,7 +74,7 @@ struct Input {
 
   Hmm model;
   DataFile data;
-  SemiMarkovBatch batch;  ///< Whether or not the model has durations.
+  InStates<Batch<Segmented<InputChain>>> batch;  ///< Whether or not the model has durations.
 };
 
 /// Writes "states" and "sequences". `fields(index)` writes what follows a sequence's name.

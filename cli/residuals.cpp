@@ -114,7 +114,7 @@ Examples:
   }
 
  private:
-  Input::Paths files_;
+  Input::Paths files_{.takes_potentials = false};
   ResidualOptions options_;
   std::string table_;
   bool json_ = false;

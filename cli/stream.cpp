@@ -232,7 +232,7 @@ Examples:
     answers.output().close();
   }
 
-  Input::Paths files_{.data = "-"};
+  Input::Paths files_{.data = "-", .takes_potentials = false};
   std::optional<std::size_t> lag_;
   bool viterbi_ = false;
   bool json_ = false;

@@ -76,7 +76,7 @@ std::vector<State> DataFile::every_state(std::string_view column,
 }
 
 std::string DataFile::place(std::size_t step) const {
-  return fmt::format("{}, line {}", source(), line(step));
+  return fmt::format("{}, {} {}", source(), contents_->line_name(), line(step));
 }
 
 void DataFile::refuse(const std::optional<Fault>& fault) const {

@@ -1,5 +1,7 @@
 #include <set>
+#include <trellis/models/data/text.hpp>
 #include <trellis/models/json_file.hpp>
+#include <trellis/models/memory.hpp>
 
 namespace trellis::detail::json_file {
 
@@ -35,13 +37,29 @@ Table<double> read(const Node& node, Tag<Table<double>>) {
 
 Json parse_json(std::string_view text) {
   constexpr int max_depth = 32;
+  // The parser looks through a list again after each object in it.
+  constexpr std::size_t max_objects = 10'000;
+  // A value is held in the tree, in a list that may be half empty, and in the model.
+  require_memory(bytes_of<Json>(std::ranges::count(text, ','), 3), "reading it");
+  if (is_blank(text)) throw InvalidInput("it is empty");
+
+  std::size_t objects = 0;
+  std::string top_key;
   std::vector<std::set<std::string>> open_objects;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& value) {
     if (depth > max_depth) throw InvalidInput("the JSON is nested more than {} deep", max_depth);
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::array_end && depth == 1 &&
+        (top_key == "states" || top_key == "labels") && value.size() > max_states) {
+      check_state_count(value.size());  // before their transitions are parsed
+    }
+    if (event == Json::parse_event_t::object_start) {
+      if (++objects > max_objects) throw InvalidInput("it has more than {} objects", max_objects);
+      open_objects.emplace_back();
+    }
     if (event == Json::parse_event_t::object_end) open_objects.pop_back();
     if (event == Json::parse_event_t::key) {
       const auto key = value.get<std::string>();
+      if (depth == 1) top_key = key;
       if (!open_objects.back().insert(key).second) {
         throw InvalidInput("the key {} appears twice in one object", in_quotes(key));
       }

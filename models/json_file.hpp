@@ -4,12 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <trellis/models/data/text.hpp>
 #include <trellis/models/parameters.hpp>
 #include <type_traits>
 #include <vector>
@@ -96,7 +94,7 @@ class Fields {
   std::vector<std::string> asked_;
 };
 
-/// Throws InvalidInput if the text is not JSON, is nested too deep or repeats a key.
+/// Throws InvalidInput if the text is not JSON, is past a limit or repeats a key.
 Json parse_json(std::string_view text);
 
 /// Reads the keys "format" and "version", and throws InvalidInput unless they are these.
@@ -105,14 +103,13 @@ void check_format(Fields& fields, std::string_view format_name, int format_versi
 /// The text as a JSON string. Throws InvalidInput unless it is UTF-8.
 std::string quote(std::string_view text);
 
-/// What `parse` makes of a file's text; an error starts with the path.
+/// What `parse` makes of a file's text; an error starts with `source`.
 template <class Parse>
-auto load_file(const std::filesystem::path& path, Parse parse) {
-  const Text text = read_text(path);
+auto parse_file(std::string_view text, std::string_view source, Parse parse) {
   try {
     return parse(text);
   } catch (const InvalidInput& error) {
-    throw InvalidInput("{}: {}", source_name(path), error.what());
+    throw InvalidInput("{}: {}", source, error.what());
   }
 }
 

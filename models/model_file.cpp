@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <trellis/models/data/text.hpp>
 #include <trellis/models/family_choice.hpp>
 #include <trellis/models/family_list.hpp>
 #include <trellis/models/json_file.hpp>
@@ -150,7 +151,7 @@ void check_columns(const Hmm& model, const std::vector<std::string>& columns) {
                      model.columns());
 }
 
-ModelFile parse_model_file(std::string_view text) {
+ModelFile read_model(std::string_view text) {
   const Json json = parse_json(text);
   Fields fields({json, Fields::top});
   check_format(fields, format_name, format_version);
@@ -172,7 +173,7 @@ ModelFile parse_model_file(std::string_view text) {
 
 }  // namespace
 
-Hmm parse_model(std::string_view text) { return parse_model_file(text).model; }
+Hmm parse_model(std::string_view text) { return read_model(text).model; }
 
 std::string format_model(const Hmm& model, const std::vector<std::string>& columns) {
   check_columns(model, columns);
@@ -193,10 +194,13 @@ std::string format_model(const Hmm& model, const std::vector<std::string>& colum
   return block('{', lines, '}', "") + "\n";
 }
 
-Hmm load_model(const std::filesystem::path& path) { return load_model_file(path).model; }
+ModelFile parse_model_file(std::string_view text, std::string_view source) {
+  detail::check_utf8(text, source);
+  return parse_file(text, source, read_model);
+}
 
-ModelFile load_model_file(const std::filesystem::path& path) {
-  return load_file(path, parse_model_file);
+Hmm load_model(const std::filesystem::path& path) {
+  return parse_model_file(detail::read_text(path), detail::source_name(path)).model;
 }
 
 void save_model(const Hmm& model, const std::filesystem::path& path,

@@ -18,13 +18,15 @@ struct ModelFile {
 /// repaired is in the model's `warnings()`.
 Hmm parse_model(std::string_view text);
 
+/// The same with the names of its columns. An error starts with `source`.
+ModelFile parse_model_file(std::string_view text, std::string_view source);
+
 /// The text of a model file, whose numbers read back to the same doubles. Throws InvalidInput if
 /// the emission is not of a built-in family.
 std::string format_model(const Hmm& model, const std::vector<std::string>& columns = {});
 
 /// As `parse_model`; an error starts with the path.
 Hmm load_model(const std::filesystem::path& path);
-ModelFile load_model_file(const std::filesystem::path& path);
 
 /// Replaces the file atomically, as `replace_file` does.
 void save_model(const Hmm& model, const std::filesystem::path& path,

@@ -2,6 +2,7 @@
 
 #include <iterator>
 #include <trellis/models/crf/model_file.hpp>
+#include <trellis/models/data/text.hpp>
 #include <trellis/models/json_file.hpp>
 #include <trellis/models/replace_file.hpp>
 
@@ -118,7 +119,9 @@ std::string format_crf(const Crf& model) {
   return text;
 }
 
-Crf load_crf(const std::filesystem::path& path) { return load_file(path, parse_crf); }
+Crf load_crf(const std::filesystem::path& path) {
+  return parse_file(detail::read_text(path), detail::source_name(path), parse_crf);
+}
 
 void save_crf(const Crf& model, const std::filesystem::path& path) {
   replace_file(path, format_crf(model));

@@ -20,11 +20,15 @@ struct Contents {
   virtual ~Contents() = default;
 
   virtual std::size_t line(std::size_t step) const = 0;
+  /// What messages call that.
+  virtual std::string_view line_name() const { return "line"; }
   /// The date or index of a step, if there is a `time_name`.
   virtual std::string_view time(std::size_t /*step*/) const { return {}; }
   /// Any column of the file, as indices into `names`. If that is empty, it receives the file's.
   virtual std::vector<double> symbols(std::string_view column,
-                                      std::vector<std::string>& names) const = 0;
+                                      std::vector<std::string>& /*names*/) const {
+    throw InvalidInput("{} is not a table, and so has no column \"{}\"", source, column);
+  }
 
   std::string source;
   Series values;

@@ -98,11 +98,6 @@ class FastaContents : public Contents {
     return std::prev(std::ranges::upper_bound(lines_, step, {}, &Line::first_step))->number;
   }
 
-  std::vector<double> symbols(std::string_view column,
-                              std::vector<std::string>& /*names*/) const override {
-    throw InvalidInput("{} is FASTA, and so has no column {}", source, excerpt(column));
-  }
-
  private:
   struct Line {
     std::size_t first_step;

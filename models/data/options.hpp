@@ -38,6 +38,8 @@ struct DataOptions {
   std::optional<std::size_t> skip;  ///< Lines above the table.
   std::optional<EmptyRows> empty_rows;
   bool na_is_symbol = false;  ///< In an alphabet that is collected, NA and N are symbols too.
+
+  bool operator==(const DataOptions&) const = default;
 };
 
 /// What the columns of the data must hold, covariates included.

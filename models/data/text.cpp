@@ -77,8 +77,9 @@ void check_utf8(std::string_view text, std::string_view source, std::size_t firs
   }
   if (text.starts_with("\x93NUMPY")) {
     throw InvalidInput(
-        "{} is a NumPy array, not text; log-potentials go in as a pair, as in trellis infer "
-        "PAIRWISE.npy UNARY.npy",
+        "{} is a NumPy array, not text; infer, total, compare and sample take a pair of them, as "
+        "in "
+        "trellis infer PAIRWISE.npy UNARY.npy",
         source);
   }
   namespace utf = boost::locale::utf;
