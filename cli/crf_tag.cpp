@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <trellis/models/crf.hpp>
+#include <trellis/models/limits.hpp>
 
 #include "commands.hpp"
 #include "input.hpp"
-#include "limits.hpp"
 #include "paths.hpp"
 
 namespace trellis::cli {

@@ -157,7 +157,7 @@ Examples:
 
  private:
   void require_room(const DataFile& data, std::size_t states) const {
-    require_memory_to_fit(data, states, states_ ? learning_.search.restarts : 1);
+    learning_.require_room(data, states, states_ ? learning_.search.restarts : 1);
   }
 
   void draw(const Hmm& model) {

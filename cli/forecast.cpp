@@ -1,10 +1,10 @@
 #include <trellis/models/forecast.hpp>
+#include <trellis/models/limits.hpp>
 
 #include "commands.hpp"
 #include "grid.hpp"
 #include "input.hpp"
 #include "json.hpp"
-#include "limits.hpp"
 #include "step_table.hpp"
 
 namespace trellis::cli {

@@ -1,4 +1,5 @@
 #include <trellis/models/gibbs.hpp>
+#include <trellis/models/limits.hpp>
 #include <trellis/models/summaries.hpp>
 
 #include "commands.hpp"
@@ -6,7 +7,6 @@
 #include "grid.hpp"
 #include "input.hpp"
 #include "json.hpp"
-#include "limits.hpp"
 #include "progress.hpp"
 #include "summary.hpp"
 

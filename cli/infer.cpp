@@ -1,9 +1,9 @@
+#include <trellis/models/limits.hpp>
 #include <trellis/semirings/n_best.hpp>
 #include <trellis/semirings/queries.hpp>
 
 #include "commands.hpp"
 #include "infer_report.hpp"
-#include "limits.hpp"
 #include "paths.hpp"
 #include "plot.hpp"
 #include "step_table.hpp"

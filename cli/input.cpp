@@ -2,11 +2,11 @@
 
 #include <trellis/isa.hpp>
 #include <trellis/models/data/text.hpp>
+#include <trellis/models/limits.hpp>
 #include <trellis/models/model_file.hpp>
 #include <trellis/semirings/queries.hpp>
 #include <trellis/threads.hpp>
 
-#include "limits.hpp"
 #include "output.hpp"
 #include "potentials.hpp"
 #include "text.hpp"
@@ -108,6 +108,7 @@ Hmm read_model(const std::string& path, DataOptions& options) {
 DataFile read_data(const std::string& path, const Hmm& model, const DataOptions& options) {
   DataFile data = load_data(path, model, options);
   warn(data.warnings());
+  if (const auto cause = data.unobserved_column()) warn(*cause);
   return data;
 }
 

@@ -6,13 +6,15 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <filesystem>
 #include <system_error>
 #include <trellis/models/family_choice.hpp>
+#include <trellis/models/limits.hpp>
 #include <trellis/models/model_file.hpp>
+#include <trellis/models/parameters.hpp>
 
 #include "input.hpp"
-#include "limits.hpp"
 #include "output.hpp"
 #include "text.hpp"
 
@@ -145,7 +147,10 @@ DataFile Learning::read_for_search() {
   const DataOptions reading = with_covariates(data_options, transition_covariates);
   DataFile data = load_data(data_path, column_types_of(family, reading.covariates.size()), reading);
   warn(data.warnings());
-  data.require_observations();
+  if (const auto cause = data.unobserved_column()) {
+    throw InvalidInput("{}, so there is nothing to fit", *cause);
+  }
+  require_room(data, 1, 1);
   note_headers(data, data_options);
 
   search.transition_covariates = transition_covariates.size();
@@ -175,10 +180,22 @@ FitOptions Learning::reporting_to(ProgressLine& line) const {
   return complete;
 }
 
-void require_memory_to_fit(const DataFile& data, std::size_t states, std::size_t starts) {
-  // A start holds its transitions, their logarithms and their counts.
+void Learning::require_room(const DataFile& data, std::size_t states, std::size_t starts) const {
+  detail::check_state_count(states);
+  std::size_t symbols = 0;
+  std::size_t numbers = 0;
+  for (const std::optional<Alphabet>& alphabet : data.alphabets()) {
+    symbols += alphabet ? alphabet->symbols.size() : 0;
+    numbers += alphabet ? 0 : 1;
+  }
+  // A start holds its transitions, their logarithms and their counts, and its emission twice.
+  const std::size_t parameters = (3 * states) + (2 * (symbols + (numbers * numbers)));
+  // With durations, a sweep keeps the messages of about the square root of its steps.
+  const auto kept = static_cast<std::size_t>(std::sqrt(std::ranges::max(data.lengths())));
+  const std::size_t per_state =
+      data.series().rows() + (starts * parameters) + (kept * max_duration.value_or(0));
   require_memory(
-      bytes_of<double>(data.series().rows() + (3 * starts * states), states),
+      bytes_of<double>(states, per_state),
       fmt::format("fitting {} from {}", counted(states, "state"), counted(starts, "start")));
 }
 

@@ -36,15 +36,15 @@ struct Learning {
   /// Reads the data for the chosen family, and completes `search`.
   DataFile read_for_search();
 
+  /// Throws InvalidInput if that many starts, which run side by side, would not fit in memory.
+  void require_room(const DataFile& data, std::size_t states, std::size_t starts) const;
+
   /// Saves a model of the data that were read, with the names of their columns.
   void save(const Hmm& model, const std::string& path) const;
 
   /// `options`, with the prior filled in, reporting to the line.
   FitOptions reporting_to(ProgressLine& line) const;
 };
-
-/// Throws InvalidInput if that many starts, which run side by side, would not fit in memory.
-void require_memory_to_fit(const DataFile& data, std::size_t states, std::size_t starts);
 
 /// Throws if the file could not be written, so that no long fit is lost for it.
 void check_model_destination(const std::string& path, const std::string& data_path);

@@ -1,9 +1,9 @@
+#include <trellis/models/limits.hpp>
 #include <trellis/models/random.hpp>
 #include <trellis/semirings/sampling.hpp>
 
 #include "commands.hpp"
 #include "input.hpp"
-#include "limits.hpp"
 #include "paths.hpp"
 #include "step_table.hpp"
 

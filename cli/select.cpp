@@ -120,7 +120,7 @@ Examples:
             "--criterion held_out needs --held-out above 0");
     if (!out_.empty()) check_model_destination(out_, learning_.data_path);
     const DataFile data = learning_.read_for_search();
-    require_memory_to_fit(data, counts_.back(), learning_.search.restarts);
+    learning_.require_room(data, counts_.back(), learning_.search.restarts);
     const Selection selection = [&] {
       ProgressLine line;
       return select_states(counts_, learning_.search, data.sequences(),

@@ -1,10 +1,10 @@
+#include <trellis/models/limits.hpp>
 #include <trellis/models/simulate.hpp>
 
 #include "commands.hpp"
 #include "csv.hpp"
 #include "input.hpp"
 #include "json.hpp"
-#include "limits.hpp"
 
 namespace trellis::cli {
 namespace {

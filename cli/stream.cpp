@@ -5,6 +5,7 @@
 #include <system_error>
 #include <trellis/models/data/text.hpp>
 #include <trellis/models/data_stream.hpp>
+#include <trellis/models/limits.hpp>
 #include <trellis/models/semi_markov.hpp>
 #include <trellis/semirings/filter.hpp>
 #include <trellis/semirings/fixed_lag.hpp>
@@ -14,7 +15,6 @@
 #include "csv.hpp"
 #include "input.hpp"
 #include "json.hpp"
-#include "limits.hpp"
 
 namespace trellis::cli {
 namespace {
@@ -170,7 +170,7 @@ Examples:
 
   void declare(Arguments& arguments) override {
     arguments.whole({"--lag", "L", "Smooth each step with the L observations after it"}, lag_,
-                    {0, 1'000'000});
+                    {0, most_lag});
     arguments.flag("--viterbi", "Give the exact Viterbi path, each state once it is certain",
                    viterbi_);
     arguments.exclusive("--viterbi", {"--lag"});

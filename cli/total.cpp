@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <numeric>
+#include <trellis/models/limits.hpp>
 #include <trellis/semirings/catalogue.hpp>
 #include <trellis/semirings/queries.hpp>
 
 #include "commands.hpp"
 #include "grid.hpp"
 #include "input.hpp"
-#include "limits.hpp"
 #include "paths.hpp"
 
 namespace trellis::cli {

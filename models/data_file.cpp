@@ -85,14 +85,15 @@ void DataFile::refuse(const std::optional<Fault>& fault) const {
                      contents_->columns[fault->column].label, fault->cause);
 }
 
-void DataFile::require_observations() const {
+std::optional<std::string> DataFile::unobserved_column() const {
   for (std::size_t column = 0; column < series().columns(); ++column) {
     std::size_t step = 0;
     while (step < series().rows() && is_missing(series()(step, column))) ++step;
     if (step < series().rows()) continue;
-    throw InvalidInput("{}: every value in column {} is missing, so there is nothing to fit",
-                       source(), contents_->columns[column].label);
+    return fmt::format("{}: every value in column {} is missing", source(),
+                       contents_->columns[column].label);
   }
+  return std::nullopt;
 }
 
 DataFile load_data(const std::filesystem::path& path, const ColumnTypes& types,

@@ -57,8 +57,8 @@ class DataFile {
   std::size_t line(std::size_t step) const { return contents_->line(step); }
   /// Throws if there is a fault, which is given by its row and column in the series.
   void refuse(const std::optional<Fault>& fault) const;
-  /// Throws if every value of a column is missing, so that nothing can be learnt from it.
-  void require_observations() const;
+  /// A message about the first column in which every value is missing, if there is one.
+  std::optional<std::string> unobserved_column() const;
 
   /// What was ignored or assumed, for the caller to show.
   const std::vector<std::string>& warnings() const { return contents_->warnings; }

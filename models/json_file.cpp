@@ -1,7 +1,7 @@
 #include <set>
 #include <trellis/models/data/text.hpp>
 #include <trellis/models/json_file.hpp>
-#include <trellis/models/memory.hpp>
+#include <trellis/models/limits.hpp>
 
 namespace trellis::detail::json_file {
 
@@ -39,8 +39,11 @@ Json parse_json(std::string_view text) {
   constexpr int max_depth = 32;
   // The parser looks through a list again after each object in it.
   constexpr std::size_t max_objects = 10'000;
-  // A value is held in the tree, in a list that may be half empty, and in the model.
-  require_memory(bytes_of<Json>(std::ranges::count(text, ','), 3), "reading it");
+  // A value is held in the tree, in a list that may be half empty, and in the model. A list or a
+  // string takes a block of its own too. The tree cannot even be freed once memory has run out.
+  const auto count = [&](char mark) { return std::ranges::count(text, mark); };
+  require_memory(bytes_of<Json>((3 * count(',')) + (4 * count('[')) + (2 * count('"'))),
+                 "reading it");
   if (is_blank(text)) throw InvalidInput("it is empty");
 
   std::size_t objects = 0;

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <trellis/models/data/cell_text.hpp>
 #include <trellis/models/data/text.hpp>
-#include <trellis/models/memory.hpp>
+#include <trellis/models/limits.hpp>
 #include <trellis/models/npy_file.hpp>
 
 namespace trellis {

@@ -8,7 +8,7 @@
 #include <trellis/errors.hpp>
 #include <trellis/models/data/cell_text.hpp>
 #include <trellis/models/data/cells.hpp>
-#include <trellis/models/memory.hpp>
+#include <trellis/models/limits.hpp>
 #include <utility>
 
 namespace trellis::detail {

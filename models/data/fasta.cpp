@@ -4,7 +4,7 @@
 #include <trellis/models/data/cell_text.hpp>
 #include <trellis/models/data/fasta.hpp>
 #include <trellis/models/data/text.hpp>
-#include <trellis/models/memory.hpp>
+#include <trellis/models/limits.hpp>
 #include <utility>
 
 namespace trellis::detail {

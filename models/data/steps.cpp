@@ -13,8 +13,8 @@ void refuse_totals(const TextTable& table, const Roles& roles) {
   const std::size_t last = table.rows() - 1;
   for (std::size_t column = 0; last > 0 && column < table.columns(); ++column) {
     const std::string_view cell = table(last, column);
-    if (std::ranges::count(roles.values, column) == 0 && cell != table(last - 1, column) &&
-        (column == 0 || column == roles.sequence || column == roles.time) &&
+    if ((column == 0 || column == roles.sequence || column == roles.time) &&
+        std::ranges::count(roles.values, column) == 0 && cell != table(last - 1, column) &&
         is_one_of(cell, {"total", "totals", "total:", "sum", "grand total"})) {
       throw InvalidInput("{}: {} marks a row of totals, which is no observation; remove the row",
                          table.place(last, column), excerpt(cell));

@@ -1,7 +1,7 @@
 #include <trellis/models/data/steps.hpp>
 #include <trellis/models/data/table.hpp>
 #include <trellis/models/data/values.hpp>
-#include <trellis/models/memory.hpp>
+#include <trellis/models/limits.hpp>
 #include <trellis/threads.hpp>
 #include <utility>
 

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <trellis/errors.hpp>
 #include <trellis/models/data/text.hpp>
-#include <trellis/models/memory.hpp>
+#include <trellis/models/limits.hpp>
 
 namespace trellis::detail {
 namespace {

@@ -56,7 +56,11 @@ std::string number_advice(const TextTable& table, std::size_t row, std::string_v
     return "remove the spaces, or if they separate columns, pass --delimiter space";
   }
   if (looks_like_date(cell)) return "choose the observation with --column";
-  return "write NA for a missing value" + (looks_numeric(cell) ? "" : header_advice(table, row));
+  if (cell.find_first_of("0123456789") != cell.npos) {
+    return "write it in plain digits, as in -1234.5, or as NA if it is missing" +
+           (looks_numeric(cell) ? "" : header_advice(table, row));
+  }
+  return "write NA for a missing value" + header_advice(table, row);
 }
 
 }  // namespace

@@ -138,15 +138,20 @@ Automaton automaton_of(nb::handle next, nb::handle accepting, State start) {
   return automaton;
 }
 
+std::size_t read_state_count(nb::handle states) {
+  return read_whole(states, "states", state_limit);
+}
+
 void bind_parts(nb::module_& module) {
   nb::class_<SparseTransitions>(
       module, "SparseTransitions",
       "Pairwise log-weights of the allowed moves; all others are forbidden.")
       .def(
           "__init__",
-          [](SparseTransitions* self, std::size_t states, nb::handle sources, nb::handle targets,
+          [](SparseTransitions* self, nb::handle states, nb::handle sources, nb::handle targets,
              nb::handle log_weights) {
-            new (self) SparseTransitions(sparse_transitions(states, sources, targets, log_weights));
+            new (self) SparseTransitions(
+                sparse_transitions(read_state_count(states), sources, targets, log_weights));
           },
           "states"_a, "sources"_a, "targets"_a, "log_weights"_a)
       .def("__repr__", [](const SparseTransitions& self) {
@@ -157,17 +162,22 @@ void bind_parts(nb::module_& module) {
                         "A deterministic finite automaton that reads the states of a path.")
       .def(
           "__init__",
-          [](Automaton* self, nb::handle next, nb::handle accepting, State start) {
-            new (self) Automaton(automaton_of(next, accepting, start));
+          [](Automaton* self, nb::handle next, nb::handle accepting, nb::handle start) {
+            new (self) Automaton(automaton_of(next, accepting, from_python<State>(start, "start")));
           },
           "next"_a, "accepting"_a, "start"_a = 0,
           "`next` is node by state read, and -1 refuses the path. `accepting` lists nodes.")
-      .def_static("at_most_switches", at_most_switches, "states"_a, "switches"_a,
-                  "Accepts the paths that change state at most so many times.")
+      .def_static(
+          "at_most_switches",
+          [](nb::handle states, nb::handle switches) {
+            return at_most_switches(read_state_count(states), read_whole(switches, "switches"));
+          },
+          "states"_a, "switches"_a, "Accepts the paths that change state at most so many times.")
       .def_static(
           "containing",
-          [](std::size_t states, nb::handle pattern) {
-            return containing(states, from_python<std::vector<State>>(pattern, "pattern"));
+          [](nb::handle states, nb::handle pattern) {
+            return containing(read_state_count(states),
+                              from_python<std::vector<State>>(pattern, "pattern"));
           },
           "states"_a, "pattern"_a,
           "Accepts the paths that go through `pattern` at consecutive steps.")

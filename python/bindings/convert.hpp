@@ -10,10 +10,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <trellis/models/limits.hpp>
 #include <trellis/models/series.hpp>
 #include <trellis/path.hpp>
 #include <trellis/semirings/counts.hpp>
@@ -49,6 +51,10 @@ Observations read_observations(nb::handle data, nb::handle lengths = nb::none(),
 /// Throws InvalidInput unless it is a whole number from 0 to `most`.
 std::size_t whole_number(double number, const std::string& name, double most);
 
+/// An integer argument. Throws InvalidInput if it is negative or above `most`.
+std::uint64_t read_whole(nb::handle object, const std::string& name,
+                         std::uint64_t most = UINT64_MAX);
+
 [[noreturn]] void refuse_type(nb::handle object, const std::string& name, const char* wanted);
 
 /// Specialised with `to(value)`, `from(object, name)` or both.
@@ -56,12 +62,16 @@ template <class T>
 struct Convert {
   static nb::object to(T value) { return nb::cast(std::move(value)); }
   static T from(nb::handle object, const std::string& name) {
-    T value{};
-    if (nb::try_cast(object, value)) return value;
-    refuse_type(object, name,
-                std::integral<T>         ? "a whole number, 0 or more"
-                : std::floating_point<T> ? "a number"
-                                         : "a string");
+    if constexpr (std::unsigned_integral<T> && !std::same_as<T, bool>) {
+      return read_whole(object, name, std::numeric_limits<T>::max());
+    } else {
+      T value{};
+      if (nb::try_cast(object, value)) return value;
+      refuse_type(object, name,
+                  std::same_as<T, bool>     ? "True or False"
+                  : std::is_arithmetic_v<T> ? "a number"
+                                            : "a string");
+    }
   }
 };
 

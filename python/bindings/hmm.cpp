@@ -322,7 +322,8 @@ void bind_uses(nb::module_& module) {
     return compute([&] { return stationary_distribution(model.hmm); });
   });
   module.def("simulate",
-             [](const HmmModel& model, nb::handle sizes, nb::handle rows, std::uint64_t seed) {
+             [](const HmmModel& model, nb::handle sizes, nb::handle rows, nb::handle given_seed) {
+               const std::uint64_t seed = read_whole(given_seed, "seed");
                const auto lengths = from_python<std::vector<std::size_t>>(sizes, "steps");
                const auto given = read_observations(rows);
                return compute([&] {
@@ -347,15 +348,17 @@ void bind_uses(nb::module_& module) {
     const auto given = read_observations(rows);
     return compute([&] { return predictive_log_densities(model.hmm, given.series()); });
   });
-  module.def("forecast", [](const HmmModel& model, nb::handle rows, std::size_t horizon,
-                            double level, nb::handle covariates) {
+  module.def("forecast", [](const HmmModel& model, nb::handle rows, nb::handle steps, double level,
+                            nb::handle covariates) {
+    const std::size_t horizon = read_whole(steps, "horizon");
     const auto given = read_observations(rows);
     const auto ahead = read_observations(covariates);
     return compute(
         [&] { return forecast(model.hmm, given.series(), horizon, {level, ahead.series()}); });
   });
   module.def("pseudo_residuals", [](const HmmModel& model, const nb::tuple& data, bool randomised,
-                                    std::uint64_t seed) {
+                                    nb::handle given_seed) {
+    const std::uint64_t seed = read_whole(given_seed, "seed");
     const auto given = read_data(data);
     const auto counts = randomised ? CountResiduals::randomised : CountResiduals::mid_quantile;
     return compute([&] { return pseudo_residuals(model.hmm, given.sequences(), {counts, seed}); });

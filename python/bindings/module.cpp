@@ -170,6 +170,14 @@ std::size_t whole_number(double number, const std::string& name, double most) {
                      most);
 }
 
+std::uint64_t read_whole(nb::handle object, const std::string& name, std::uint64_t most) {
+  std::uint64_t value = 0;
+  if (nb::try_cast(object, value) && value <= most) return value;
+  if (PyIndex_Check(object.ptr()) == 0) refuse_type(object, name, "a whole number, 0 or more");
+  throw InvalidInput("{} is {}; it must be a whole number from 0 to {}", name,
+                     nb::str(object).c_str(), most);
+}
+
 void refuse_type(nb::handle object, const std::string& name, const char* wanted) {
   const nb::object shown = nb::module_::import_("reprlib").attr("repr")(object);
   throw nb::type_error(
@@ -266,9 +274,10 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
 
   module.attr("__version__") = TRELLIS_VERSION;
-  module.def("set_threads", &set_threads, nb::arg("n"),
-             "Limits the threads that Trellis uses; 0 means one for each core. No result depends "
-             "on it.");
+  module.def(
+      "set_threads", [](nb::handle n) { set_threads(read_whole(n, "n")); }, nb::arg("n"),
+      "Limits the threads that Trellis uses; 0 means one for each core. No result depends "
+      "on it.");
   module.def(
       "instruction_set", [] { return isa_name(dispatched_isa()); },
       "The vectors in use on this CPU: 'avx512', 'avx2' or 'baseline'.");

@@ -98,6 +98,13 @@ nb::object paths(const Input& input) {
   return iterators;
 }
 
+/// How many paths to find for each sequence, all of which must fit in memory.
+std::size_t read_path_count(nb::handle count, const Input& input) {
+  const std::size_t n = read_whole(count, "n", most_paths);
+  require_memory(bytes_of<State>(n, input.chain.length()), fmt::format("{} paths", n));
+  return n;
+}
+
 /// `n_best`, which Ctrl-C can stop between paths.
 std::vector<RankedPath> first_paths(const Sequence& chain, std::size_t n) {
   PathFinder<const AnyChain&> finder(chain.nodes);
@@ -123,6 +130,7 @@ nb::object where_possible(const Posteriors<>& found, Answer answer) {
 /// Each sequence's part of what `convert` makes of a batch's posteriors, end to end.
 template <class Convert>
 nb::object split_posteriors(const Input& input, Convert convert) {
+  require_memory(bytes_of<double>(input.chain.length(), input.states()), "the posteriors");
   if (!input.batch) return to_python(without_gil([&] { return convert(posterior(input.chain)); }));
   auto found = without_gil([&] { return posteriors(*input.batch); });
   const nb::object whole = to_python(convert(std::move(found.probabilities)));
@@ -205,6 +213,8 @@ void bind_marginals(Suppliers& on) {
   on.def(
       "pair_posteriors",
       [](const Input& input) {
+        require_memory(bytes_of<double>(input.chain.length() - 1, input.states() * input.states()),
+                       "the pair posteriors");
         return input.ask_each(
             [](const Sequence& chain) { return Pairs{pair_posteriors(chain), chain.states(0)}; });
       },
@@ -232,7 +242,8 @@ void bind_paths(nb::module_& module, Suppliers& on) {
       "The best Path. An impossible sequence gives no states and minus infinity.");
   on.def(
       "n_best",
-      [](const Input& input, std::size_t n) {
+      [](const Input& input, nb::handle count) {
+        const std::size_t n = read_path_count(count, input);
         return input.ask_each([&](const Sequence& chain) { return first_paths(chain, n); });
       },
       "The n best paths with their posterior probabilities, or all if there are fewer.", "n"_a);
@@ -280,7 +291,9 @@ void bind_decoders(Suppliers& on) {
          "truth"_a = nb::none(), "hybrid_weights"_a = nb::make_tuple(0.5));
   on.def(
       "sample_paths",
-      [](const Input& input, std::size_t n, std::uint64_t seed) {
+      [](const Input& input, nb::handle count, nb::handle given_seed) {
+        const std::size_t n = read_path_count(count, input);
+        const std::uint64_t seed = read_whole(given_seed, "seed");
         return input.ask_each([&](const Sequence& chain, StepRange steps) {
           return sample_paths(chain, n,
                               steps.first == 0 ? seed : detail::split_mix(seed, steps.first));
@@ -289,7 +302,8 @@ void bind_decoders(Suppliers& on) {
       "n by T: independent draws from the posterior over paths.", "n"_a, "seed"_a = 1);
   on.def(
       "n_best_until",
-      [](const Input& input, double mass, std::size_t cap) {
+      [](const Input& input, double mass, nb::handle given_cap) {
+        const std::size_t cap = read_whole(given_cap, "cap", most_paths);
         return input.ask_each([&](const Sequence& chain) {
           CredibleSet set = n_best_until(chain.nodes, mass, cap);
           set.paths = detail::paths_in_states(chain.stages, std::move(set.paths));
@@ -300,7 +314,8 @@ void bind_decoders(Suppliers& on) {
       "mass"_a, "cap"_a = 1000);
   on.def(
       "n_best_labels",
-      [](const Input& input, nb::handle labels, std::size_t n) {
+      [](const Input& input, nb::handle labels, nb::handle count) {
+        const std::size_t n = read_path_count(count, input);
         const auto map = from_python<std::vector<State>>(labels, "labels");
         return input.ask_each(
             [&](const Sequence& chain) { return n_best_labels(plain(chain), map, n); });

@@ -205,7 +205,8 @@ void bind_counts(Suppliers& on) {
       "second"_a.none());
   on.def(
       "count_distribution",
-      [](const Input& input, nb::handle given, std::size_t most) {
+      [](const Input& input, nb::handle given, nb::handle given_most) {
+        const std::size_t most = read_whole(given_most, "most");
         return ask_about(input, given, [&](const AnyChain& chain, const AnyFeature& one) {
           return count_distribution(chain, one, most);
         });
@@ -215,7 +216,8 @@ void bind_counts(Suppliers& on) {
       feature, "most"_a = TotalOptions{}.degree);
   on.def(
       "best_path_with_segments",
-      [](const Input& input, std::size_t segments) {
+      [](const Input& input, nb::handle count) {
+        const std::size_t segments = read_whole(count, "segments");
         return input.ask_each(
             [&](const Sequence& chain) { return best_path_with_segments(plain(chain), segments); });
       },

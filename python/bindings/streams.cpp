@@ -141,7 +141,12 @@ void bind_named(nb::module_& module) {
       module, "FixedLagSmoother", "Smooths each step with the `lag` observations after it.",
       &Smoothing::advance,
       "Adds step t, and gives P(state at t - lag | observations so far), or None while t < lag.")
-      .def("__init__", construct<Smoothing, std::size_t>, "source"_a, "lag"_a)
+      .def(
+          "__init__",
+          [](Fed<Smoothing>* self, nb::handle source, nb::handle lag) {
+            construct<Smoothing, std::size_t>(self, source, read_whole(lag, "lag", most_lag));
+          },
+          "source"_a, "lag"_a)
       .def("log_likelihood", ask<Smoothing, &Smoothing::log_likelihood>, so_far)
       .def("finish", ask<Smoothing, &Smoothing::finish>,
            "The rows still owed if the sequence ends here. The stream may go on.");

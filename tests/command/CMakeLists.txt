@@ -19,6 +19,9 @@ foreach(module IN LISTS modules)
   trellis_command_test(${name} ${module})
 endforeach()
 
+# A sanitizer needs more address space than these tests allow.
+set_property(TEST command.limits PROPERTY LABELS unsanitized)
+
 foreach(isa baseline avx2 avx512)
   trellis_command_test(cases.${isa} test_cases.py TRELLIS_ISA=${isa})
 endforeach()

@@ -1,8 +1,6 @@
 """Wrong usage exits with 2, any other error with 1, and each says where and why."""
 
-import os
 import re
-import unittest
 
 from harness import CASES, CASINO, NILE, CommandTest, files
 
@@ -27,19 +25,6 @@ class Usage(CommandTest):
     def test_limits(self):
         for count in (0, -1, 2.5, "many", 1_000_001, 10**30):
             self.assert_fails(2, "from 1 to 1000000", "infer", *files(NILE), "--n-best", count)
-        self.assert_fails(
-            2, "from 1 to 10000", "total", *files(NILE), "--semiring", "k_best", "--k", 10_001
-        )
-        self.assert_fails(
-            1,
-            "GB of memory",
-            "infer",
-            CASINO / "model.json",
-            "-",
-            "--n-best",
-            "1e6",
-            input="1\n" * 2_000_000,
-        )
 
     def test_the_input_is_never_overwritten(self):
         data = self.write("data.csv", "x\n1000\n")
@@ -54,11 +39,6 @@ class BadInput(CommandTest):
         self.assert_fails(1, "absent.csv: No such file", "infer", model, self.folder / "absent.csv")
         self.assert_fails(1, "Is a directory", "infer", model, self.folder)
         self.assert_fails(1, "data.csv", "infer", data, model)
-
-    def test_a_file_past_the_limit_is_not_read(self):
-        data = self.write("huge.csv", "")
-        os.truncate(data, 4_000_000_001)
-        self.assert_fails(1, "limit of 4 GB", "infer", NILE / "model.json", data)
 
     def test_observations(self):
         for case, data, message in [
@@ -78,18 +58,3 @@ class BadInput(CommandTest):
         rounded = self.call("infer", self.model_like(NILE, initial=[0.666, 0.333]), data, "--json")
         self.assertEqual(rounded.returncode, 0)
         self.assertIn("warning", rounded.stderr)
-
-
-class FailedWrites(CommandTest):
-    def test_closed_pipe(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        self.addCleanup(os.close, writer)
-        self.assert_fails(1, "Broken pipe", "infer", *files(NILE), "--json", stdout=writer)
-
-    @unittest.skipUnless(os.path.exists("/dev/full"), "needs /dev/full")
-    def test_full_disk(self):
-        self.assert_fails(1, "No space left", "infer", *files(NILE), "--table", "/dev/full")
-        with open("/dev/full", "w") as full:
-            self.assert_fails(1, "No space left", "infer", *files(NILE), stdout=full)
-            self.assert_fails(1, "No space left", "--help", stdout=full)

@@ -54,7 +54,8 @@ TEST_CASE("a byte-order mark is accepted, and a repair is reported", "[model fil
 }
 
 TEST_CASE("a faulty model file is refused with its key and cause", "[model file]") {
-  CHECK_THROWS_WITH(parse_model(""), says("not JSON"));
+  CHECK_THROWS_WITH(parse_model(""), says("it is empty"));
+  CHECK_THROWS_WITH(parse_model("x,y"), says("not JSON"));
   CHECK_THROWS_WITH(parse_model("[]"), "the model is a list; it must be an object");
   CHECK_THROWS_WITH(parse_model(std::string(100'000, '[')), says("nested more than 32 deep"));
   CHECK_THROWS_WITH(edited("[1, 2]", "[1, 2,]"), says("line 2"));

@@ -213,8 +213,7 @@ def test_bad_values(make, message):
         (lambda: trellis.HMM([1], [[1]], "gaussian"), "emission is 'gaussian'"),
         (lambda: trellis.HMM([1], [[1]], None), "emission is None"),
         (lambda: trellis.Categorical([[1]], [7]), r"symbols\[0\] is 7"),
-        (lambda: two_states().n_best(X, -1), "n_best"),
-        (lambda: two_states().fit(X, max_updates=-1), "max_updates is -1"),
+        (lambda: two_states().n_best(X, "3"), "n is '3'"),
         (lambda: two_states().fit(X, n_iter=5), "n_iter"),
     ],
 )

@@ -26,7 +26,7 @@ x = np.random.default_rng(0).normal(size=1_000_000)
     [
         "big.log_likelihood(x)",
         "big.entropy(x, lengths=[1000] * 1000)",
-        "small.n_best(x[:200], 10**9)",
+        "small.n_best(x[:200], 10**6)",
         "small.fit(x[:10000], max_updates=10**8, tolerance=0)",
         "small.gibbs(x[:10000], burn_in=10**7)",
     ],

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <string>
 #include <trellis/errors.hpp>
-#include <trellis/models/memory.hpp>
+#include <trellis/models/limits.hpp>
 
 namespace trellis {
 namespace {
