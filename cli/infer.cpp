@@ -88,7 +88,8 @@ class Infer : public Command {
 Examples:
   trellis infer model.json data.csv
   trellis infer model.json data.csv --column flow --table steps.csv --plot states.svg
-  trellis infer model.json - --n-best 10 --json < data.csv)"};
+  trellis infer model.json - --n-best 10 --json < data.csv
+  trellis infer pairwise.npy unary.npy --state-names B,I,O)"};
   }
 
   void declare(Arguments& arguments) override {

@@ -70,7 +70,8 @@ class Total : public Command {
     return {"total", "The total over all paths in a semiring of your choice", epilogue + R"(
 Examples:
   trellis total model.json data.csv --semiring log_sum_exp
-  trellis total model.json data.csv --semiring k_best --k 3 --json)"};
+  trellis total model.json data.csv --semiring k_best --k 3 --json
+  trellis total pairwise.npy unary.npy --semiring counting)"};
   }
 
   void declare(Arguments& arguments) override {
