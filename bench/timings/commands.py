@@ -12,10 +12,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import clock
 import numpy as np
+
+from trellis import HMM, Categorical
 
 # The usual number of steps for each line. A word in capitals is a file that `Files` makes.
 LINES = {
@@ -26,6 +28,8 @@ LINES = {
     "infer MODEL DATA --plot -": clock.STEPS,
     "infer MODEL SHORT": clock.STEPS,
     "infer MODEL SHORT --json": clock.STEPS,
+    "infer BASES FASTA --segments -": clock.STEPS,
+    "infer PAIRWISE UNARY": clock.STEPS,
     "total MODEL DATA --semiring log_sum_exp": clock.STEPS,
     "total MODEL DATA --semiring k_best --json": 10_000,
     "compare MODEL DATA": clock.STEPS,
@@ -41,6 +45,7 @@ LINES = {
     "fit DATA --from MODEL --out OUT": clock.STEPS,
     "fit DATA --states 4 --out OUT": 10_000,
     "fit SHORT --supervised state --out OUT": clock.STEPS,
+    "fit CONLL --supervised 2 --family categorical --out OUT": clock.STEPS,
     "select DATA --states 1-4": 1000,
     "gibbs MODEL DATA": 1000,
     "gibbs MODEL DATA --table -": 1000,
@@ -85,7 +90,7 @@ class Files:
     def __init__(self, trellis: Path, folder: Path) -> None:
         self.trellis, self.folder = trellis, folder
 
-    def word(self, word: str, steps: int) -> object:
+    def word(self, word: str, steps: int) -> Any:
         if word == "N":
             return steps
         if not word.isupper():
@@ -105,6 +110,27 @@ class Files:
     def short(self, path: Path, steps: int) -> None:
         sizes = "--steps", 50, "--sequences", steps // 50
         printed(self.trellis, "simulate", self.word("MODEL", steps), *sizes, "--out", path)
+
+    def bases(self, path: Path, _steps: int) -> None:
+        letters = Categorical([[0.2, 0.3, 0.3, 0.2], [0.3, 0.2, 0.2, 0.3]], "ACGT")
+        HMM([0.5, 0.5], [[0.999, 0.001], [0.001, 0.999]], letters).save(path)
+
+    def fasta(self, path: Path, steps: int) -> None:
+        drawn = HMM.load(self.word("BASES", steps)).simulate(steps).observations
+        letters = "".join("ACGT"[int(index)] for index in drawn.tolist())
+        path.write_text("\n".join([">drawn", *re.findall(".{1,70}", letters), ""]))
+
+    def pairwise(self, path: Path, _steps: int) -> None:
+        with path.open("wb") as file:
+            np.save(file, np.log(clock.model().transition))
+
+    def unary(self, path: Path, steps: int) -> None:
+        with path.open("wb") as file:
+            np.save(file, np.random.default_rng(0).normal(size=(steps, 4)))
+
+    def conll(self, path: Path, steps: int) -> None:
+        tokens = self.word("TOKENS", steps).read_text()
+        path.write_text(re.sub(r"(\S+)\t(\S+)\t.*", r"\2 \1", tokens))
 
     def tokens(self, path: Path, steps: int) -> None:
         with path.open("w") as file:
