@@ -21,7 +21,10 @@ class Lines {
 
   /// The start of the input, up to some text that is not blank. It is left to be read.
   std::string_view peek() {
-    while (start_.size() < most_line_bytes && detail::is_blank(start_) && refill()) {
+    const auto says_nothing = [&] {
+      return detail::is_blank(start_) || detail::byte_order_mark.starts_with(start_);
+    };
+    while (start_.size() < most_line_bytes && says_nothing() && refill()) {
       start_ += unread_;
     }
     return unread_ = start_;

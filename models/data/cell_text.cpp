@@ -101,10 +101,11 @@ bool read_number(std::string_view cell, NumberFormat format, double& value) {
   thread_local std::string number;
   number = cell;
   const char other_mark = format.decimal_mark == '.' ? ',' : '.';
-  if (format.grouped ? !ungroup(number, other_mark) : cell.find(other_mark) != cell.npos) {
-    return false;
+  if (format.grouped && !ungroup(number, other_mark)) return false;
+  for (char& c : number) {
+    if (c == other_mark) return false;
+    if (c == ',') c = '.';
   }
-  if (const std::size_t mark = number.find(','); mark != std::string::npos) number[mark] = '.';
   return read_plain_number(number, value);
 }
 

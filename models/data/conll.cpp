@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <trellis/errors.hpp>
 #include <trellis/models/data/cell_text.hpp>
 #include <trellis/models/data/conll.hpp>
 #include <trellis/models/data/layout.hpp>
@@ -75,12 +76,25 @@ Evidence weigh(const Cells& cells, std::size_t first_row, const Alphabet& alphab
   return found;
 }
 
+/// Whether the row starts with a symbol, or has a cell that recurs below it.
+bool holds_data(const Cells& cells, std::size_t row, const Alphabet& alphabet) {
+  for (std::size_t later = row + 1; later < cells.rows(); ++later) {
+    for (std::size_t column = 0; column < cells.width(row); ++column) {
+      if (!cells(row, column).empty() && cells(later, column) == cells(row, column)) return true;
+    }
+  }
+  return std::ranges::count(alphabet.symbols, cells(row, 0)) > 0;
+}
+
 }  // namespace
 
-bool looks_like_conll(std::string_view text, const ColumnTypes& types, const DataOptions& options) {
-  if (types.alphabets.empty() || !types.alphabets[0]) return false;
+bool looks_like_conll(std::string_view text, std::string_view source, const ColumnTypes& types,
+                      const DataOptions& options) {
+  const bool takes_symbols = !types.alphabets.empty() && types.alphabets[0];
+  if (!takes_symbols && !looks_numeric(options.state_column)) return false;
   if (options.delimiter || options.header == true || options.empty_rows) return false;
-  const Alphabet& alphabet = *types.alphabets[0];
+  const Alphabet none;
+  const Alphabet& alphabet = takes_symbols ? *types.alphabets[0] : none;
   text = after_lines(text, options.skip.value_or(0));
   text.remove_suffix(after_lines(text, sample_rows).size());
   const Cells cells = split_conll(text, conll_delimiter(text));
@@ -98,7 +112,14 @@ bool looks_like_conll(std::string_view text, const ColumnTypes& types, const Dat
     for (std::size_t column = 0; column < cells.width(first); ++column) {
       if (names_a_column(cells(first, column), options)) return false;
     }
-    return found.breaks > 0;
+    if (found.breaks == 0 && takes_symbols && !types.holds_states && !options.header &&
+        holds_data(cells, first, alphabet)) {
+      throw InvalidInput(
+          "{}: the row that starts with {} could be the header or data; pass --header or "
+          "--no-header, or for tokens and their tags, --data-format conll",
+          source, excerpt(cells(first, 0)));
+    }
+    return found.breaks > 0 && takes_symbols;
   }
   // As a table, these lines would be one column of symbols that all hold a space.
   if (alphabet.symbols.empty()) return found.breaks > 0 || !options.state_column.empty();

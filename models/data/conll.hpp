@@ -9,8 +9,10 @@
 
 namespace trellis::detail {
 
-/// Whether the first lines are tokens and their tags, and not a table.
-bool looks_like_conll(std::string_view text, const ColumnTypes& types, const DataOptions& options);
+/// Whether the first lines are tokens and their tags, and not a table. Throws InvalidInput if
+/// reading them as a table might take a token for the header.
+bool looks_like_conll(std::string_view text, std::string_view source, const ColumnTypes& types,
+                      const DataOptions& options);
 
 /// A tab if the text has one, or else a space.
 char conll_delimiter(std::string_view text);

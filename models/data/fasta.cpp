@@ -166,8 +166,14 @@ void FastaScanner::scan(std::string_view piece) {
 
 void FastaScanner::scan_within_line(std::string_view text) {
   if (within_ == Within::margin) {
-    text = without_byte_order_mark(text);
-    for (; !text.empty() && is_space(text.front()); text.remove_prefix(1)) ++column_;
+    // A byte-order mark is skipped byte by byte, as a piece may end within it.
+    for (; !text.empty(); text.remove_prefix(1)) {
+      if (is_space(text.front())) {
+        ++column_;
+      } else if (byte_order_mark.find(text.front()) == text.npos) {
+        break;
+      }
+    }
     if (text.empty()) return;
     within_ = text.front() == ';' ? Within::comment : Within::letters;
     if (text.front() == '>') {

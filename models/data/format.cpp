@@ -14,7 +14,7 @@ DataOptions with_format(DataOptions options, std::string_view text, std::string_
     } else if (looks_like_fasta(text)) {
       options.format = DataFormat::fasta;
     } else {
-      const bool is_conll = extension != ".csv" && looks_like_conll(text, types, options);
+      const bool is_conll = extension != ".csv" && looks_like_conll(text, source, types, options);
       options.format = is_conll ? DataFormat::conll : DataFormat::table;
     }
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <trellis/errors.hpp>
 #include <trellis/models/data/cell_text.hpp>
 #include <trellis/models/data/layout.hpp>
@@ -52,7 +53,9 @@ bool every_change(const TextTable& table, std::size_t column, std::optional<std:
 /// In rising order of how well it labels a row.
 enum class Label { none, counter, index, time, date };
 
-Label label_kind(const TextTable& table, std::size_t column, std::optional<std::size_t> sequence) {
+/// Unless a column is to spare, one that rises in strides other than 1 is likelier a covariate.
+Label label_kind(const TextTable& table, std::size_t column, std::optional<std::size_t> sequence,
+                 bool is_to_spare) {
   const std::string& name = table.name(column);
   if (holds_dates(table, column)) return Label::date;
   if (names_a_time(name)) return same_word(name, "Unnamed: 0") ? Label::index : Label::time;
@@ -65,7 +68,11 @@ Label label_kind(const TextTable& table, std::size_t column, std::optional<std::
   if (name.find_first_of("0123456789") != std::string::npos) return Label::none;  // x1, x2, ..
   // Fewer rows could count up by chance.
   std::size_t changes = 0;
-  const auto counts_up = [&](double change) { return ++changes > 0 && change == 1; };
+  double stride = 1;
+  const auto counts_up = [&](double change) {
+    if (++changes == 1 && is_to_spare) stride = change;
+    return std::abs(change - stride) < 1e-6 * stride;
+  };
   return every_change(table, column, sequence, counts_up) && changes >= 4 ? Label::counter
                                                                           : Label::none;
 }
@@ -122,6 +129,20 @@ Columns unclaimed_columns(const TextTable& table, const Columns& claimed) {
     if (is_used && std::ranges::count(claimed, column) == 0) columns.push_back(column);
   }
   return columns;
+}
+
+/// A time with gaps and an unusual name looks like any other column of numbers, but for this.
+void warn_if_rising(const TextTable& table, const Roles& roles,
+                    std::vector<std::string>& warnings) {
+  for (const std::size_t column : roles.values) {
+    std::size_t changes = 0;
+    const auto rises = [&](double change) { return ++changes > 0 && change > 0; };
+    if (!every_change(table, column, roles.sequence, rises) || changes < 10) continue;
+    warnings.push_back(fmt::format(
+        "{}: column {} only rises; if it is a time or an index, choose the others with --column",
+        table.source(), table.label(column)));
+    return;
+  }
 }
 
 /// In a file of states, the last column with the most of them. Otherwise the first columns.
@@ -210,7 +231,15 @@ Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataO
   Columns labels;
   if (rest.size() + roles.values.size() > 1) {
     std::vector<Label> kinds(table.columns(), Label::none);
-    for (const std::size_t column : rest) kinds[column] = label_kind(table, column, roles.sequence);
+    const auto is_plain = [&](std::size_t column) {
+      return !names_a_time(table.name(column)) && !same_word(table.name(column), "state");
+    };
+    const std::size_t given = roles.values.size() + covariates.size();
+    const bool is_to_spare =
+        types.open_ended || given + std::ranges::count_if(rest, is_plain) > wanted;
+    for (const std::size_t column : rest) {
+      kinds[column] = label_kind(table, column, roles.sequence, is_to_spare);
+    }
     const auto is_label = [&](std::size_t column) { return kinds[column] != Label::none; };
     if (roles.values.empty() && std::ranges::all_of(rest, is_label) &&
         kinds[rest.back()] == Label::counter) {
@@ -248,6 +277,7 @@ Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataO
           table.source(), table.labels(ignored)));
     }
     roles.values = rest;
+    if (types.open_ended && rest.size() > 1) warn_if_rising(table, roles, warnings);
   }
   roles.values.insert(roles.values.end(), covariates.begin(), covariates.end());
   if (roles.values.size() < wanted || (roles.values.size() > wanted && !types.open_ended)) {

@@ -95,8 +95,7 @@ void check_utf8(std::string_view text, std::string_view source, std::size_t firs
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
 bool is_blank(std::string_view text) {

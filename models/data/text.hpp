@@ -19,6 +19,8 @@ using LongList = std::vector<T, TableAllocator<T>>;
 /// Places in a text are held in 32 bits.
 inline constexpr std::size_t most_text_bytes = 4'000'000'000;
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 /// How messages name a file; "-" is standard input.
 std::string source_name(const std::filesystem::path& path);
 

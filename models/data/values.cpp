@@ -47,6 +47,7 @@ std::string header_advice(const TextTable& table, std::size_t row) {
 }
 
 std::string number_advice(const TextTable& table, std::size_t row, std::string_view cell) {
+  if (table.is_conll()) return "tokens need a categorical model, as from --family categorical";
   if (parse_number(cell) && !finite_number(cell)) return "write NA for a missing value";
   if (parse_number(cell, {'.', true}) || parse_number(cell, {',', true})) {
     return "use one decimal mark throughout, or name it with --decimal point or --decimal comma, "
@@ -134,8 +135,7 @@ void RowReader::read(std::size_t row, std::span<double> values) const {
 
 double RowReader::number(std::size_t row, std::size_t column) const {
   const std::string_view cell = table_(row, column);
-  const auto value = parse_number(cell, format_);
-  if (value && !std::isinf(*value)) return *value;
+  if (double value = 0; read_number(cell, format_, value) && !std::isinf(value)) return value;
   if (means_missing(cell)) return missing;
   throw InvalidInput("{}: {} is not a finite number; {}", table_.place(row, column), excerpt(cell),
                      number_advice(table_, row, cell));

@@ -103,6 +103,14 @@ class Conll(CommandTest):
                 self.text("fit", "-", *words, *header, input=text)
                 self.assertEqual(load(out)["emission"]["symbols"], ["heavy rain", "light rain"])
 
+    def test_a_first_token_is_never_taken_for_a_header(self) -> None:
+        data = self.write("one.txt", "The\tDT\ndog\tNN\nthat\tDT\n")
+        fit = ["fit", data, "--supervised", 2, "--out", self.folder / "a.json"]
+        self.assert_fails(1, "--data-format conll", "infer", self.model, data)
+        self.assert_fails(1, "--data-format conll", *fit, "--family", "categorical")
+        data.write_text(CLEAN)
+        self.assert_fails(1, "--family categorical", *fit)
+
     def test_a_token_without_its_tag_is_refused(self) -> None:
         data = self.write("a.conll", CLEAN.replace("1,5 NN", "1,5"))
         self.assert_fails(1, "a.conll, line 9: the row has 1 cell", "infer", self.model, data)

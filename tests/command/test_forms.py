@@ -44,6 +44,10 @@ FORMS = {
     "pandas' index": table(",flow\n", lambda step, value: f"{step},{value}"),
     "a date after the values": table("flow,on\n", lambda t, value: f"{value},{day(t):%d/%m/%Y}"),
     "a year": table("Year,flow\n", lambda step, value: f"{1871 + step},{value}"),
+    "seconds since 1970": table(
+        "when,flow\n", lambda t, value: f"{1_700_000_000 + 60 * t},{value}"
+    ),
+    "a clock in tenths": table("secs,flow\n", lambda step, value: f"{step / 10},{value}"),
     "no header": table(""),
     "no header and a mark": table("\ufeff"),
     "no header and a date": DATED.split("\n", 1)[1],
@@ -77,6 +81,11 @@ class Forms(CommandTest):
             "read as missing observations": CLEAN.replace("NA", ""),
         }.items():
             self.assertIn(warning, self.call("infer", MODEL, "-", input=text).stderr)
+
+    def test_a_column_that_may_be_a_time_is_pointed_out(self) -> None:
+        text = "when,flow\n" + "".join(f"{step**2},{step % 3}\n" for step in range(20))
+        done = self.call("fit", "-", "--states", 1, "--out", self.folder / "a.json", input=text)
+        self.assertIn('column "when" only rises', done.stderr)
 
     def test_a_column_with_no_values_is_named(self) -> None:
         done = self.call("infer", MODEL, "-", input="flow\nNA\nNA\n")

@@ -3,6 +3,8 @@
 
 #include <string>
 #include <trellis/models/data_file.hpp>
+#include <trellis/models/data_stream.hpp>
+#include <trellis/models/families/categorical.hpp>
 #include <utility>
 #include <vector>
 
@@ -107,6 +109,9 @@ TEST_CASE("an index is never taken for an observation", "[data]") {
   CHECK_THAT(warnings(counted, any_numbers), says("taken for an index"));
   CHECK(read("x1,x2\n1,7\n2,5\n3,9\n4,1\n5,1\n", any_numbers) == "1:7 2:5 3:9 4:1 5:1");
   CHECK_THROWS_WITH(read(counted, two_numbers), says("not counted, as labels: \"n\""));
+  const std::string even = "step,x,z\n0,7,2\n1,5,4\n2,9,6\n3,1,8\n4,1,10\n";
+  CHECK(read(even) == "7 5 9 1 1");
+  CHECK(read(even, two_numbers) == "7:2 5:4 9:6 1:8 1:10");
   CHECK(read("step,x\n0,1\n1,2\n2,3\n3,4\n4,5\n") == "1 2 3 4 5");
   CHECK(read("time,x\n5,1\n2,2\n9,3\n", any_numbers) == "5:1 2:2 9:3");
   CHECK(open("year,x\n1871,1\n1872,2\n").time(1) == "1872");
@@ -197,6 +202,24 @@ TEST_CASE("a broken file is refused with the place and the cause", "[data]") {
   const std::string file = text;
   CAPTURE(file);
   CHECK_THROWS_WITH(read(file), says(message));
+}
+
+TEST_CASE("a stream of FASTA may be cut anywhere, even within a byte-order mark", "[data]") {
+  const Hmm model({1}, {{1}}, Categorical({{0.5, 0.5}}, {"A", "C"}));
+  std::string_view text = "\xEF\xBB\xBF>one title\r\nAc\r\nN\r\n\xEF\xBB\xBF>two\r\nC";
+  const std::size_t piece = GENERATE(1, 2, 5, 100);
+  const auto give = [&](std::span<char> buffer) {
+    const std::size_t size = text.copy(buffer.data(), piece);
+    text.remove_prefix(size);
+    return size;
+  };
+  std::string steps;
+  const auto take = [&](const StreamedStep& step) {
+    steps += fmt::format("{} line {}: {}; ", step.sequence, step.line, step.values[0]);
+  };
+  stream_data("data.fa", model, {},
+              {give, take, [](const std::string& warning) { FAIL(warning); }});
+  CHECK(steps == "one line 2: 0; one line 2: 1; one line 3: nan; two line 5: 1; ");
 }
 
 }  // namespace trellis::test
