@@ -69,9 +69,9 @@ class Header {
     std::vector<std::size_t> shape;
     for (rest = rest.substr(1, rest.find(')') - 1); !trimmed(rest).empty();) {
       const std::string_view size = trimmed(take_until(rest, ','));
-      const char* const end = size.data() + size.size();
-      const auto result = std::from_chars(size.data(), end, shape.emplace_back());
-      if (result.ec != std::errc{} || result.ptr != end) damaged();
+      const auto result =
+          std::from_chars(size.data(), size.data() + size.size(), shape.emplace_back());
+      if (result.ec != std::errc{} || result.ptr != size.data() + size.size()) damaged();
     }
     return shape;
   }
