@@ -68,13 +68,14 @@ std::string number_advice(const TextTable& table, std::size_t row, std::string_v
 
 SymbolIndex::SymbolIndex(const Alphabet& alphabet) {
   for (std::size_t index = 0; index < alphabet.symbols.size(); ++index) {
-    by_text_.emplace(alphabet.symbols[index], index);
-    if (const auto number = finite_number(alphabet.symbols[index]))
-      by_number_.emplace(*number, index);
+    const std::string& symbol = alphabet.symbols[index];
+    by_text_.emplace(symbol, index);
+    if (symbol.size() == 1) by_byte_[static_cast<unsigned char>(symbol[0])] = index;
+    if (const auto number = finite_number(symbol)) by_number_.emplace(*number, index);
   }
 }
 
-std::optional<std::size_t> SymbolIndex::find(std::string_view cell) const {
+std::optional<std::size_t> SymbolIndex::search(std::string_view cell) const {
   const auto look_up = [](const auto& map, auto key) {
     const auto found = map.find(key);
     return found == map.end() ? std::nullopt : std::optional(found->second);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -19,9 +20,17 @@ class SymbolIndex {
   explicit SymbolIndex(const Alphabet& alphabet);
 
   /// Failing an exact match, "5.0" finds "5", and "'=a" (as a spreadsheet keeps text) finds "=a".
-  std::optional<std::size_t> find(std::string_view cell) const;
+  std::optional<std::size_t> find(std::string_view cell) const {
+    if (cell.size() == 1) {
+      if (const auto& index = by_byte_[static_cast<unsigned char>(cell[0])]) return index;
+    }
+    return search(cell);
+  }
 
  private:
+  std::optional<std::size_t> search(std::string_view cell) const;
+
+  std::array<std::optional<std::size_t>, 256> by_byte_;  ///< Bases and digits need no hashing.
   std::unordered_map<std::string_view, std::size_t> by_text_;
   std::map<double, std::size_t> by_number_;
 };
