@@ -115,9 +115,12 @@ Examples:
                    fmt::format("--n-best {}", n_best_));
     const bool shows_steps = !table_.empty() || !plot_.empty();
     const Counts counts = json_ ? Counts::per_sequence : summarises ? Counts::pooled : Counts::none;
-    Posteriors<double> smoothed = shows_steps || counts != Counts::none
-                                      ? posteriors(input.batch, counts)
-                                      : Posteriors<double>{};
+    Posteriors<double> smoothed;
+    if (shows_steps || json_) {
+      smoothed = posteriors(input.batch, counts);
+    } else if (summarises) {
+      smoothed = posterior_counts(input.batch, counts);
+    }
     if (shows_steps || !segments_.empty()) {
       const std::vector<Path> paths = viterbi(input.batch);
       if (!table_.empty()) write_steps(table_, input, paths, smoothed.probabilities);

@@ -15,10 +15,10 @@ namespace trellis::cli {
 namespace {
 
 Hmm model_in(std::string_view text, const std::string& path, DataOptions& options) {
-  const ModelFile file = parse_model_file(text, detail::source_name(path));
-  for (const auto& warning : file.model.warnings()) warn(fmt::format("{}: {}", path, warning));
-  options.model_columns = file.columns;
-  return file.model;
+  Hmm model = parse_model_file(text, detail::source_name(path));
+  for (const auto& warning : model.warnings()) warn(fmt::format("{}: {}", path, warning));
+  options.model_columns = model.column_names();
+  return model;
 }
 
 Input read_input(Input::Paths paths) {

@@ -127,7 +127,7 @@ DataFile Learning::read_for(const Hmm& start) {
 }
 
 void Learning::save(const Hmm& model, const std::string& path) const {
-  save_model(model, path, data_options.model_columns);
+  save_model(model.with_column_names(data_options.model_columns), path);
 }
 
 DataFile Learning::read_for_search() {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <trellis/errors.hpp>
+#include <trellis/models/data_checks.hpp>
 #include <trellis/models/densities.hpp>
 #include <trellis/models/family.hpp>
 #include <trellis/models/random.hpp>
@@ -34,6 +35,7 @@ class AnyFamily {
   virtual std::vector<std::string> warnings() const = 0;
   virtual std::optional<Fault> find_fault(const Series& series) const = 0;
   virtual void fill(const DensityRequest& request) const = 0;
+  virtual bool fill_weights(const DensityRequest& request) const = 0;
   virtual void sample(std::size_t state, Random& random, std::span<double> row) const = 0;
   virtual double expected_value(std::size_t state, Row row, std::size_t column) const = 0;
   virtual double cdf(std::size_t state, Row row, std::size_t column, Tail tail) const = 0;
@@ -48,12 +50,6 @@ class AnyFamily {
  protected:
   [[noreturn]] void lacks(std::string_view member, std::string_view purpose) const;
 };
-
-/// The fault "<value> <cause>" at a place in a series.
-Fault fault_at(const Series& series, std::size_t row, std::size_t column, std::string_view cause);
-
-/// The first infinite value, or, from column `first_covariate` on, missing one.
-std::optional<Fault> find_non_finite(const Series& series, std::size_t first_covariate);
 
 /// Supplies what a family leaves out.
 template <Family F>
@@ -100,6 +96,9 @@ class HeldFamily final : public AnyFamily {
     if constexpr (requires { family_.find_fault(series); }) {
       return family_.find_fault(series);
     } else if constexpr (requires { family_.fault(0.0); }) {
+      if constexpr (requires { family_.highest_count(); }) {
+        if (all_counts(series, family_.highest_count())) return std::nullopt;
+      }
       for (std::size_t row = 0; row < series.rows(); ++row) {
         const double x = series(row);
         if (!std::isfinite(x)) [[unlikely]] {
@@ -108,13 +107,17 @@ class HeldFamily final : public AnyFamily {
           return fault_at(series, row, 0, cause);
         }
       }
-      return std::nullopt;
-    } else {
-      return find_non_finite(own(series), columns() - covariates());
+      if (is_discrete(0)) return std::nullopt;
     }
+    const auto densities = [this](const DensityRequest& request) { fill(request); };
+    return find_unusable(own(series), {states(), columns() - covariates(), densities});
   }
 
   void fill(const DensityRequest& request) const override { fill_densities(family_, request); }
+  bool fill_weights([[maybe_unused]] const DensityRequest& request) const override {
+    if constexpr (requires { family_.fill_weights(request); }) return family_.fill_weights(request);
+    return false;
+  }
 
   void sample(std::size_t state, Random& random, std::span<double> row) const override {
     if constexpr (requires { family_.sample(state, random); }) {

@@ -103,7 +103,9 @@ DataFile load_data(const std::filesystem::path& path, const ColumnTypes& types,
 
 DataFile load_data(const std::filesystem::path& path, const Hmm& model,
                    const DataOptions& options) {
-  DataFile data = load_data(path, column_types(model), options);
+  DataOptions named = options;
+  if (named.model_columns.empty()) named.model_columns = model.column_names();
+  DataFile data = load_data(path, column_types(model), named);
   data.refuse(model.find_fault(data.series()));
   return data;
 }

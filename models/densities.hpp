@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 #include <trellis/chain.hpp>
+#include <trellis/detail/shuffle.hpp>
 #include <trellis/isa.hpp>
 #include <trellis/lanes.hpp>
 #include <trellis/models/family.hpp>
@@ -48,6 +49,35 @@ void store_steps(UnaryBlock<double> block, std::size_t index, std::size_t offset
   }
 }
 
+/// Whether a square of steps has consecutive ones in each lane, as sequences side by side do.
+template <std::size_t width>
+[[gnu::always_inline]] inline bool runs_in_lanes(const std::size_t* steps) {
+  std::size_t differs = 0;
+  for (std::size_t i = width; i < width * width; ++i) differs |= steps[i] ^ (steps[i - width] + 1);
+  return differs == 0;
+}
+
+/// Copies the first column at these steps, and repeats the last of them to fill a register.
+template <Number N>
+[[gnu::flatten]] void read_steps(const Series& series, std::span<const std::size_t> steps,
+                                 double* values) {
+  constexpr std::size_t width = width_of<N>;
+  const double* const column = series.row(0).data();
+  const std::size_t stride = series.stride();
+  std::size_t i = 0;
+  if constexpr (width > 2) {
+    for (; stride == 1 && i + (width * width) <= steps.size() && runs_in_lanes<width>(&steps[i]);
+         i += width * width) {
+      std::array<const double*, width> runs;
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < width; ++lane) runs[lane] = column + steps[i + lane];
+      read_columns<N>(runs, width, [&](std::size_t k, N x) { store(values + i + (k * width), x); });
+    }
+  }
+  for (; i < steps.size(); ++i) values[i] = column[steps[i] * stride];
+  store(values + steps.size(), N(column[steps.back() * stride]));
+}
+
 template <class F, class N>
 concept RunsOn = requires(const F& family, N x) {
   { family.log_density(0, x) } -> std::same_as<N>;
@@ -66,17 +96,18 @@ struct UnivariateDensities {
     using Wide = NumberOn<double, isa>;
     using N = std::conditional_t<RunsOn<F, Wide>, Wide, double>;
     constexpr std::size_t width = width_of<N>;
-    constexpr std::size_t chunk = 128;
+    constexpr std::size_t chunk = 256;
 
-    const Series& series = request.series;
-    std::array<double, chunk + width> values;
+    std::array<double, chunk + width_of<Wide>> values;
     for (std::size_t done = 0; done < request.steps.size(); done += chunk) {
       const std::size_t count = std::min(chunk, request.steps.size() - done);
-      for (std::size_t i = 0; i < count; ++i) values[i] = series(request.steps[done + i]);
-      std::fill_n(&values[count], width, values[count - 1]);
+      read_steps<Wide>(request.series, request.steps.subspan(done, count), values.data());
       std::size_t filled = 0;
       if constexpr (width > 1 && !requires(N x) { family.prepare(x); }) {
-        if (request.block.step_stride == 1) filled = fill_observed<N>(values.data(), done, count);
+        while (request.block.step_stride == 1 && filled + (4 * width) <= count &&
+               fill_observed<N>(&values[filled], done + filled)) {
+          filled += 4 * width;
+        }
       }
       for (std::size_t i = filled; i < count; i += width) {
         fill_register<isa, N>(&values[i], done + i, std::min(width, count - i));
@@ -85,23 +116,25 @@ struct UnivariateDensities {
   }
 
  private:
-  /// The usual case, whole registers with nothing missing, as one loop for each state. Returns how
-  /// many steps it took.
+  /// The usual case: four whole registers, which share each state's parameters. Returns false if
+  /// a value is missing.
   template <Number N>
-  [[gnu::flatten]] std::size_t fill_observed(const double* values, std::size_t index,
-                                             std::size_t count) const {
+  [[gnu::flatten]] bool fill_observed(const double* values, std::size_t index) const {
     constexpr std::size_t width = width_of<N>;
-    count -= count % width;
-    N sum = 0;
-    for (std::size_t i = 0; i < count; i += width) sum += load<N>(values + i);
-    if (!all(sum < infinity<double>)) return 0;
-    for (std::size_t k = 0; k < request.states; ++k) {
-      double* const out = &request.block(index, k);
-      const std::size_t state = request.first_state + k;
-      for (std::size_t i = 0; i < count; i += width)
-        store(out + i, N(family.log_density(state, load<N>(values + i))));
+    const std::array x{load<N>(values), load<N>(values + width), load<N>(values + (2 * width)),
+                       load<N>(values + (3 * width))};
+    if (!all((x[0] + x[1]) + (x[2] + x[3]) < infinity<double>)) return false;
+    const std::size_t stride = request.block.state_stride;
+    const std::size_t end = request.first_state + request.states;
+    double* out = &request.block(index, 0);
+    for (std::size_t state = request.first_state; state < end; ++state, out += stride) {
+      const std::array<N, 4> found{family.log_density(state, x[0]), family.log_density(state, x[1]),
+                                   family.log_density(state, x[2]),
+                                   family.log_density(state, x[3])};
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < found.size(); ++i) store(out + (i * width), found[i]);
     }
-    return count;
+    return true;
   }
 
   template <Isa isa, Number N>
@@ -128,10 +161,21 @@ struct UnivariateDensities {
         return x;
       }
     }();
-    for (std::size_t k = 0; k < states; ++k) {
-      const N log_density = family.log_density(first_state + k, prepared);
-      store_steps<N>(block, index, k, count, select(observed, log_density, N(0)));
+    const auto density = [&](std::size_t k) -> N {
+      return select(observed, N(family.log_density(first_state + k, prepared)), N(0));
+    };
+    constexpr std::size_t width = width_of<N>;
+    std::size_t k = 0;
+    for (; width > 1 && block.state_stride == 1 && count == width && k + width <= states;
+         k += width) {
+      Square<N> square;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < width; ++i) square[i] = density(k + i);
+      transpose<N>(square);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < width; ++i) store(&block(index + i, k), square[i]);
     }
+    for (; k < states; ++k) store_steps<N>(block, index, k, count, density(k));
   }
 };
 

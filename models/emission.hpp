@@ -51,6 +51,8 @@ class Emission {
   }
 
   void fill(const DensityRequest& request) const { family_->fill(request); }
+  /// The same with the densities themselves, if the family has them at hand; else returns false.
+  bool fill_weights(const DensityRequest& request) const { return family_->fill_weights(request); }
   double log_density(std::size_t state, std::span<const double> row) const {
     return detail::one_log_density(*this, state, row);
   }

@@ -19,6 +19,7 @@ namespace trellis {
 ///
 ///   name                      a static string, for messages
 ///   fault(x)                  why a finite x is no legal observation, or an empty string_view
+///   highest_count()           says that every whole x from 0 to this is legal, for a quick check
 ///   prepare(x)                work that all states share; log_density must take its result too
 ///   sample(state, random)     for simulation
 ///   expected_value(state)     for forecasts

@@ -73,6 +73,21 @@ Hmm::Hmm(std::vector<double> initial, Table<double> transition, Emission emissio
   parts_ = std::make_shared<const detail::HmmParts>(std::move(model));
 }
 
+const std::vector<std::string>& Hmm::column_names() const {
+  static const std::vector<std::string> none;
+  return column_names_ ? *column_names_ : none;
+}
+
+Hmm Hmm::with_column_names(std::vector<std::string> names) const {
+  detail::check_distinct("column", names);
+  if (!names.empty() && names.size() != columns()) {
+    throw InvalidInput("columns has {} names, but the model takes {}", names.size(), columns());
+  }
+  Hmm model = *this;
+  model.column_names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
+  return model;
+}
+
 Hmm Hmm::with_durations(Durations durations) const {
   if (has_covariates()) {
     throw InvalidInput("a model cannot have both durations and transition covariates");
@@ -131,7 +146,7 @@ Table<double> Hmm::transition_into(std::span<const double> row) const {
 std::optional<Fault> Hmm::find_fault(const Series& series) const {
   if (auto fault = emission().find_fault(series)) return fault;
   const std::size_t first = emission().columns();
-  auto fault = detail::find_non_finite(series.some_columns(first, columns() - first), 0);
+  auto fault = detail::find_unusable_covariate(series.some_columns(first, columns() - first));
   if (fault) fault->column += first;
   return fault;
 }

@@ -38,6 +38,11 @@ class Hmm {
   const TransitionCovariates& covariates() const { return parts_->covariates; }
   bool has_covariates() const { return !covariates().centre.empty(); }
 
+  /// None, or one for each column. Tables and data frames that have them all are read by name.
+  const std::vector<std::string>& column_names() const;
+  /// Throws InvalidInput unless they are distinct and as many as that.
+  Hmm with_column_names(std::vector<std::string> names) const;
+
   /// The model whose states last for these durations, and whose transitions say which state comes
   /// next. Throws InvalidInput on covariates, and unless each transition from a state to itself is
   /// 0, or 1 for a state that never ends.
@@ -82,6 +87,7 @@ class Hmm {
 
   std::shared_ptr<const detail::HmmParts> parts_;
   std::shared_ptr<const Timing> timing_;
+  std::shared_ptr<const std::vector<std::string>> column_names_;
 };
 
 namespace detail {

@@ -62,6 +62,9 @@ class HmmChain {
   void fill_unary(std::span<const std::size_t> steps, UnaryBlock<double> block) const {
     model_->emission.fill({series_, steps, 0, model_->initial.size(), block});
   }
+  bool fill_weights(std::span<const std::size_t> steps, UnaryBlock<double> block) const {
+    return model_->emission.fill_weights({series_, steps, 0, model_->initial.size(), block});
+  }
 
   double pairwise(std::size_t step, std::size_t from, std::size_t to) const {
     return logit(step, from, to) - log_normaliser(step, from);

@@ -90,6 +90,14 @@ ExpectedCounts counts_in_states(const C& nodes, const Stages& stages,
   return counts;
 }
 
+template <ChainOrBatch Input>
+Posteriors<double> with_counts_in_states(const InStates<Input>& input, Posteriors<double> found) {
+  for (ExpectedCounts& each : found.counts) {
+    each = counts_in_states(chain_of(input.nodes), input.stages, each);
+  }
+  return found;
+}
+
 inline Table<double> rows_in_states(const Stages& stages, const Table<double>& nodes) {
   Table<double> rows(nodes.rows(), stages.state_of(nodes.columns()));
   for (std::size_t row = 0; row < rows.rows(); ++row) stages.add_up(nodes.row(row), rows.row(row));
@@ -133,8 +141,9 @@ auto viterbi(const InStates<Input>& input) {
 }
 
 template <Isa isa = fastest_isa, Chain C>
-std::vector<RankedPath> n_best(const InStates<C>& chain, std::size_t n) {
-  return detail::paths_in_states(chain.stages, n_best<isa>(chain.nodes, n));
+std::vector<RankedPath> n_best(const InStates<C>& chain, std::size_t n,
+                               const std::function<void()>& between = {}) {
+  return detail::paths_in_states(chain.stages, n_best<isa>(chain.nodes, n, between));
 }
 
 template <Isa isa = fastest_isa, Chain C>
@@ -177,10 +186,15 @@ Posteriors<double> posteriors(const InStates<Input>& input, Counts counts = Coun
   const auto merge = [](std::monostate&, const std::monostate&) {};
   auto found = fold_posteriors<isa>(input.nodes, counts, keep, merge, MoveLayout::by_arc).first;
   found.probabilities = std::move(table);
-  for (ExpectedCounts& each : found.counts) {
-    each = detail::counts_in_states(chain_of(input.nodes), input.stages, each);
-  }
-  return found;
+  return detail::with_counts_in_states(input, std::move(found));
+}
+
+template <Isa isa = fastest_isa, ChainOrBatch Input>
+Posteriors<double> posterior_counts(const InStates<Input>& input, Counts counts) {
+  if (input.stages.trivial()) return posterior_counts<isa>(input.nodes, counts);
+  return detail::with_counts_in_states(
+      input,
+      detail::forward_backward<isa>(input.nodes, {.counts = counts, .layout = MoveLayout::by_arc}));
 }
 
 template <Isa isa = fastest_isa, Chain C>
@@ -197,9 +211,8 @@ std::vector<State> posterior_decoding(const InStates<C>& chain) {
 
 template <Isa isa = fastest_isa, Chain C>
 ExpectedCounts expected_counts(const InStates<C>& chain) {
-  if (chain.stages.trivial()) return expected_counts<isa>(chain.nodes);
-  auto found = posteriors<isa>(chain, Counts::pooled);
-  require_possible<isa>(chain.nodes, found.log_likelihood.front());
+  auto found = posterior_counts<isa>(chain, Counts::pooled);
+  require_possible<isa>(chain, found.log_likelihood.front());
   return std::move(found.counts.front());
 }
 

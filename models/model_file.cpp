@@ -142,16 +142,7 @@ std::string write(const Durations& durations, const std::string& indent) {
 
 using namespace detail::json_file;
 
-namespace {
-
-void check_columns(const Hmm& model, const std::vector<std::string>& columns) {
-  detail::check_distinct("column", columns);
-  if (columns.empty() || columns.size() == model.columns()) return;
-  throw InvalidInput("columns has {} names, but the model takes {}", columns.size(),
-                     model.columns());
-}
-
-ModelFile read_model(std::string_view text) {
+Hmm parse_model(std::string_view text) {
   const Json json = parse_json(text);
   Fields fields({json, Fields::top});
   check_format(fields, format_name, format_version);
@@ -166,17 +157,12 @@ ModelFile read_model(std::string_view text) {
   fields.refuse_others();
   const Hmm model(std::move(initial), std::move(transition), std::move(emission), std::move(states),
                   std::move(covariates));
-  if (columns) check_columns(model, *columns);
-  return {durations ? model.with_durations(std::move(*durations)) : model,
-          std::move(columns).value_or(std::vector<std::string>{})};
+  return (durations ? model.with_durations(std::move(*durations)) : model)
+      .with_column_names(std::move(columns).value_or(std::vector<std::string>{}));
 }
 
-}  // namespace
-
-Hmm parse_model(std::string_view text) { return read_model(text).model; }
-
-std::string format_model(const Hmm& model, const std::vector<std::string>& columns) {
-  check_columns(model, columns);
+std::string format_model(const Hmm& model) {
+  const std::vector<std::string>& columns = model.column_names();
   std::vector<std::string> lines{field("format", format_name, ""),
                                  fmt::format("\"version\": {}", format_version),
                                  field("states", model.state_names(), "")};
@@ -194,18 +180,17 @@ std::string format_model(const Hmm& model, const std::vector<std::string>& colum
   return block('{', lines, '}', "") + "\n";
 }
 
-ModelFile parse_model_file(std::string_view text, std::string_view source) {
+Hmm parse_model_file(std::string_view text, std::string_view source) {
   detail::check_utf8(text, source);
-  return parse_file(text, source, read_model);
+  return parse_file(text, source, parse_model);
 }
 
 Hmm load_model(const std::filesystem::path& path) {
-  return parse_model_file(detail::read_text(path), detail::source_name(path)).model;
+  return parse_model_file(detail::read_text(path), detail::source_name(path));
 }
 
-void save_model(const Hmm& model, const std::filesystem::path& path,
-                const std::vector<std::string>& columns) {
-  replace_file(path, format_model(model, columns));
+void save_model(const Hmm& model, const std::filesystem::path& path) {
+  replace_file(path, format_model(model));
 }
 
 }  // namespace trellis

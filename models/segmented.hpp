@@ -54,6 +54,10 @@ class Segmented : public Adaptor<C> {
     }
   }
 
+  bool fill_weights(std::span<const std::size_t> steps, UnaryBlock<double> block) const {
+    return stages_.trivial() && trellis::fill_weights(this->base(), steps, block);
+  }
+
   double pairwise(std::size_t step, std::size_t from, std::size_t to) const {
     if (stages_.trivial()) return this->base().pairwise(step, from, to);
     if (stages_.stage_of(from) != 0) return stages_.within(from, to);

@@ -61,6 +61,7 @@ class Series {
 
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
+  std::size_t stride() const { return stride_; }
 
   double operator()(std::size_t row, std::size_t column = 0) const {
     return data_[(row * stride_) + column];

@@ -32,7 +32,7 @@ Table<double> detail::unobserved_rows(const Hmm& model, std::size_t steps,
     throw InvalidInput("the model needs {} covariates for each of {} steps, but was given {} by {}",
                        needed, steps, covariates.rows(), covariates.columns());
   }
-  if (const auto fault = find_non_finite(covariates, 0)) refuse(*fault, covariates, {});
+  if (const auto fault = find_unusable_covariate(covariates)) refuse(*fault, covariates, {});
   Table<double> rows(steps, model.columns(), missing);
   for (std::size_t step = 0; step < covariates.rows(); ++step) {
     std::ranges::copy(covariates.row(step), rows.row(step).last(needed).begin());

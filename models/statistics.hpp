@@ -26,9 +26,14 @@ struct Moments {
 };
 
 /// Observations and their positive weights, for estimates that have no shorter summary.
+/// A long sample of one column is condensed: equal values are pooled, and so are near ones if it
+/// has a `resolution`.
 struct WeightedSample {
   std::vector<double> values;  ///< Row after row.
   std::vector<double> weights;
+  /// Values within this share of the sample's spread, or of their distance from its middle, may be
+  /// replaced by two with the same first three moments. Smooth sums change by its fourth power.
+  double resolution = 0;
 
   Moments moments() const;
   void merge(const WeightedSample& other);
@@ -63,7 +68,8 @@ std::vector<Moments> weighted_moments(const Series& series, const Table<double>&
 }
 
 /// For each state, the rows that are not wholly missing.
-std::vector<WeightedSample> weighted_samples(const Series& series, const Table<double>& weights);
+std::vector<WeightedSample> weighted_samples(const Series& series, const Table<double>& weights,
+                                             double resolution = 0);
 
 /// For each column, the median size of a change from one observation to the next, which outliers
 /// do not inflate. Distant states that switch often would, so it is at most 100 times the spread of
@@ -72,7 +78,7 @@ std::vector<double> typical_changes(const Series& series);
 
 /// What a fit needs to know of the scale of one column.
 struct ColumnSample {
-  std::vector<double> changes;  ///< At most 20,000 of their sizes, spread evenly.
+  std::vector<double> changes;  ///< At most 5,000 of their sizes, spread evenly.
   std::vector<double> values;   ///< The observations that those changes led to.
   double largest = 0;           ///< The largest size of an observation.
   double previous = missing;
@@ -113,6 +119,12 @@ struct UpdateRules {
 };
 
 namespace detail {
+
+/// Below this a weight has too few digits, or soon will, to estimate anything from.
+inline constexpr double negligible_weight = 1e-290;
+
+/// The resolution at which a sample's log-likelihood keeps about twelve digits.
+inline constexpr double fine_resolution = 1.0 / 128;
 
 template <class Statistic>
 void merge_each(std::vector<Statistic>& totals, const std::vector<Statistic>& more) {

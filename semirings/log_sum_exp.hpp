@@ -25,6 +25,7 @@ struct LogSumExp {
   Real level(Value a) const { return a; }
   Value divide(Value a, Value b) const { return a - b; }
 
+  static constexpr bool lowers_to_weight = true;
   detail::Linear<Real> linear() const { return {}; }
   Real lower(Value a, Real level) const { return detail::normal_exp(a - level); }
   Value raise(Real sum, Real level) const { return log(sum) + level; }

@@ -17,6 +17,9 @@ struct MaxPlus {
   Value one() const { return 0; }
   Value plus(Value a, Value b) const { return max(a, b); }
   Value times(Value a, Value b) const { return a + b; }
+  Value multiply_add(Value a, Value b, Value best) const {
+    return max(best, sum_on_multiplier(a, b));
+  }
   Value lift(Real log_weight) const { return log_weight; }
 
   Real level(Value a) const { return a; }

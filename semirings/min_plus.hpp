@@ -17,6 +17,9 @@ struct MinPlus {
   Value one() const { return 0; }
   Value plus(Value a, Value b) const { return min(a, b); }
   Value times(Value a, Value b) const { return a + b; }
+  Value multiply_add(Value a, Value b, Value best) const {
+    return min(best, sum_on_multiplier(a, b));
+  }
   Value lift(Real log_weight) const { return 0 - log_weight; }
 
   Real level(Value a) const { return -a; }

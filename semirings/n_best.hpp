@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <trellis/adaptor.hpp>
 #include <trellis/messages.hpp>
@@ -39,14 +40,17 @@ class PathFinder {
 };
 
 /// The n best paths, or all the feasible ones if there are fewer. Tied paths are separate entries.
+/// `between()`, if given, is called after each, and may throw to stop.
 template <Isa isa = fastest_isa, Chain C>
-std::vector<RankedPath> n_best(const C& chain, std::size_t n) {
+std::vector<RankedPath> n_best(const C& chain, std::size_t n,
+                               const std::function<void()>& between = {}) {
   PathFinder<const C&, isa> finder(chain);
   std::vector<RankedPath> paths;
   while (paths.size() < n) {
     auto path = finder.next();
     if (!path) break;
     paths.push_back(std::move(*path));
+    if (between) between();
   }
   return paths;
 }

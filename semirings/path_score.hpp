@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <numeric>
 #include <span>
@@ -45,10 +46,40 @@ class RelativeToPath : public Adaptor<const C&> {
 template <Chain C>
 long double score_of_moves(const C& chain, std::span<const State> states) {
   long double score = initial(chain, states.front());
-  for (std::size_t step = 0; step + 1 < states.size(); ++step) {
-    score += chain.pairwise(step, states[step], states[step + 1]);
+  const bool constant = constant_transitions(chain);
+  for (std::size_t step = 0, end = 1; end < states.size(); step = end++) {
+    // A stay in one state makes the same move again and again.
+    while (constant && end + 1 < states.size() && states[end] == states[step] &&
+           states[end + 1] == states[step]) {
+      ++end;
+    }
+    score += static_cast<long double>(chain.pairwise(step, states[step], states[step + 1])) *
+             static_cast<std::ptrdiff_t>(end - step);
   }
   return score + final(chain, states.back());
+}
+
+/// Calls visit(step, log_weight) along a path. With few states, whole blocks of rows come faster
+/// than single factors.
+template <Chain C, std::invocable<std::size_t, ChainReal<C>> Visit>
+void for_each_unary(const C& chain, std::span<const State> states, Visit visit) {
+  constexpr std::size_t rows = 64;
+  constexpr std::size_t few = 16;
+  if (!constant_transitions(chain) || chain.states(0) > few) {
+    for (std::size_t step = 0; step < states.size(); ++step) {
+      visit(step, chain.unary(step, states[step]));
+    }
+    return;
+  }
+  std::array<std::size_t, rows> steps;
+  std::array<ChainReal<C>, rows * few> entries;
+  const UnaryBlock<ChainReal<C>> block{entries.data(), 1, rows};
+  for (std::size_t first = 0; first < states.size(); first += rows) {
+    const std::size_t count = std::min(rows, states.size() - first);
+    std::iota(steps.begin(), steps.end(), first);
+    trellis::fill_unary(chain, std::span(steps).first(count), block);
+    for (std::size_t i = 0; i < count; ++i) visit(first + i, block(i, states[first + i]));
+  }
 }
 
 /// `log_posterior` of a path that is known to be feasible.
@@ -73,9 +104,9 @@ double path_score(const C& chain, std::span<const State> states) {
     std::vector<detail::Arc<ChainReal<C>>> arcs;
     for (std::size_t step = 0; step + 1 < states.size(); ++step) source.fill_arcs(step, arcs);
   }
-  for (std::size_t step = 0; step < states.size(); ++step) {
-    score += source.checked(chain.unary(step, states[step]), "unary", step, states[step]);
-  }
+  detail::for_each_unary(chain, states, [&](std::size_t step, ChainReal<C> log_weight) {
+    score += source.checked(log_weight, "unary", step, states[step]);
+  });
   return static_cast<double>(score);
 }
 

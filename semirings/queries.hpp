@@ -74,7 +74,13 @@ Posteriors<InputReal<Input>> posteriors(const Input& input, Counts counts = Coun
   return detail::forward_backward<isa>(input, {.counts = counts, .rows = true});
 }
 
-/// The same without the table, in O(K sqrt T) memory. `map(steps, rows)` turns each block of
+/// The same with no rows, in O(K sqrt T) memory.
+template <Isa isa = fastest_isa, ChainOrBatch Input>
+Posteriors<InputReal<Input>> posterior_counts(const Input& input, Counts counts) {
+  return detail::forward_backward<isa>(input, {.counts = counts});
+}
+
+/// The same with a sum over the rows in their place. `map(steps, rows)` turns each block of
 /// posterior rows into a sum, and `merge(sum, more)` adds two. They may run on several threads, in
 /// an order that depends on the input alone, and a block may be mapped again. Returns the
 /// posteriors, with no rows, and the sum over all steps.
@@ -85,8 +91,10 @@ auto fold_posteriors(const Input& input, Counts counts, Map map, Merge merge,
   using Real = InputReal<Input>;
   using Sum = std::invoke_result_t<Map, StepRange, const Table<Real>&>;
   const std::size_t steps = chain_of(input).length();
-  // Short sequences are better mapped together, if their table is small.
-  if (steps * most_states(chain_of(input)) * sizeof(Real) <= detail::message_budget / 8) {
+  // Short sequences are better mapped together, and so is a small table.
+  const bool are_short = steps / detail::source_of<Real>(input).sequences().size() < 1024;
+  if (steps * most_states(chain_of(input)) * sizeof(Real) <=
+      detail::message_budget / (are_short ? 1 : 8)) {
     auto found =
         detail::forward_backward<isa>(input, {.counts = counts, .rows = true, .layout = layout});
     Sum sum = map({0, steps}, std::exchange(found.probabilities, {}));
@@ -113,7 +121,7 @@ Table<ChainReal<C>> posterior(const C& chain) {
 /// O(K sqrt T) memory. Throws ImpossibleSequence.
 template <Isa isa = fastest_isa, Chain C>
 ExpectedCounts expected_counts(const C& chain) {
-  auto found = detail::forward_backward<isa>(chain, {.counts = Counts::pooled});
+  auto found = posterior_counts<isa>(chain, Counts::pooled);
   require_possible<isa>(chain, found.log_likelihood.front());
   return std::move(found.counts.front());
 }

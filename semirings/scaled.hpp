@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <concepts>
@@ -95,7 +96,7 @@ bool normalise(std::span<const Scaled<Real>> weights, std::span<Real> shares) {
   return true;
 }
 
-/// In scientific notation, such as "3.1e-2060", with the digits that a long double exponent leaves.
+/// In scientific notation, such as "3.1e-2060", with the digits that its logarithm carries.
 template <std::floating_point Real>
 std::string to_string(Scaled<Real> number) {
   if (number.exponent == -infinity<Real>) return "0";
@@ -103,8 +104,10 @@ std::string to_string(Scaled<Real> number) {
       std::log10(static_cast<long double>(number.mantissa)) + (number.exponent * std::log10(2.0L));
   const long double power = std::floor(decades);
   const auto leading = static_cast<double>(std::pow(10.0L, decades - power));
-  if (leading > 10 - 1e-11) return fmt::format("1e{:.0f}", power + 1);
-  return fmt::format("{:.12g}e{:.0f}", leading, power);
+  const auto spent = static_cast<int>(std::log10(std::abs(power) + 1));
+  const std::string digits = fmt::format("{:.{}g}", leading, std::clamp(15 - spent, 1, 12));
+  if (digits == "10" || digits == "1e+01") return fmt::format("1e{:.0f}", power + 1);
+  return fmt::format("{}e{:.0f}", digits, power);
 }
 
 }  // namespace trellis

@@ -24,6 +24,7 @@ struct SumProduct {
   Value divide(Value a, Value b) const { return a / b; }
   std::array<double, 1> coordinates(Value a) const { return {log(a)}; }
 
+  static constexpr bool lowers_to_weight = true;
   detail::Linear<Real> linear() const { return {}; }
   Real lower(Value a, Real level) const { return a.relative_to(level); }
   Real lift_lowered(Real log_weight) const { return detail::normal_exp(log_weight); }

@@ -35,6 +35,7 @@ inline constexpr std::size_t state_limit = 100'000'000;
 ///                                   for each pair that is not forbidden
 ///   thread_safe()                   true if several threads may read the chain at once
 ///   fill_unary(steps, block)        the unary factors of many steps at once
+///   fill_weights(steps, block)      their exponentials, if those are at hand; else returns false
 template <class C>
 concept Chain = requires(const C& chain, std::size_t step, std::size_t state) {
   { chain.length() } -> std::convertible_to<std::size_t>;
@@ -140,6 +141,17 @@ void fill_unary(const C& chain, std::span<const std::size_t> steps, UnaryBlock<R
         block(index, state) = static_cast<Real>(chain.unary(step, state));
       }
     }
+  }
+}
+
+/// Like `fill_unary`, but writes weights and not their logarithms, if the chain has them at hand.
+/// An Adaptor does not pass this on, as it may have changed the factors.
+template <Chain C, std::floating_point Real>
+bool fill_weights(const C& chain, std::span<const std::size_t> steps, UnaryBlock<Real> block) {
+  if constexpr (requires { chain.fill_weights(steps, block); }) {
+    return chain.fill_weights(steps, block);
+  } else {
+    return false;
   }
 }
 

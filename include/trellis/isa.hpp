@@ -46,8 +46,9 @@ namespace detail {
 template <class J>
 concept Job = requires { typename J::Result; };
 
-/// The library's copy of a job. models/dispatch/ lists the jobs that have one.
-template <Isa isa, Job J>
+/// The library's copy of a job. models/dispatch/ lists the jobs that have one. It has no
+/// constraint, as compilers disagree on how to name one to the linker.
+template <Isa isa, class J>
 typename J::Result run_compiled(const J& job);
 
 template <Isa isa, Job J>

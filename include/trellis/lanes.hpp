@@ -144,6 +144,20 @@ TRELLIS_LANEWISE_BINARY(min)
 #undef TRELLIS_LANEWISE_UNARY
 #undef TRELLIS_LANEWISE_BINARY
 
+/// Exactly a + b, but by the fused multiplier, which some CPUs run beside the unit that takes
+/// maxima.
+template <Number N>
+N sum_on_multiplier(N a, N b) {
+#if defined(__x86_64__) && defined(__FMA__)
+  if constexpr (width_of<N> * sizeof(Scalar<N>) > 16) {
+    typename N::Register::register_type one = N(1).numbers;
+    asm("" : "+v"(one));  // Or the compiler turns it back into an addition.
+    return multiply_add(a, N(one), b);
+  }
+#endif
+  return a + b;
+}
+
 namespace detail {
 
 template <std::floating_point Real, Isa isa, class Function>

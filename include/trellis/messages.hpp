@@ -40,8 +40,7 @@ struct MessagesJob {
     Result messages{semiring, {length, most_states(source), semiring.zero()}, {}};
     messages.scale.resize(length);
     Sweep<L, direction> sweep(semiring, source);
-    const auto keep = [&](std::size_t step) {
-      const auto& recurrence = sweep.recurrence();
+    const auto keep = [&](std::size_t step, const auto& recurrence) {
       const auto row =
           direction == Direction::forward ? recurrence.message() : recurrence.arriving();
       const std::size_t states = source.states(step);

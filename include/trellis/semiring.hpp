@@ -111,6 +111,7 @@ concept Rescalable = Semiring<S> && requires(const S& semiring, const ValueOf<S>
 ///                      infinity if it is out of range
 ///   raise(x, level)    the way back
 ///   lift_lowered(w)    optional: a quicker lower(lift(w), 0)
+///   lowers_to_weight   optional: a static bool, true if that is exp(w)
 ///
 /// The engine redoes in the semiring itself every sum that comes near underflow.
 template <class S>

@@ -31,10 +31,16 @@ class Table {
 
   /// A table whose entries are left unset, for a caller that writes them all.
   static Table for_overwrite(std::size_t rows, std::size_t columns) {
-    Table table(0, columns);
-    table.rows_ = rows;
-    detail::make_room(table.entries_, rows * columns);
+    Table table;
+    table.reshape(rows, columns);
     return table;
+  }
+
+  /// Changes the shape, and leaves the entries unset.
+  void reshape(std::size_t rows, std::size_t columns) {
+    detail::make_room(entries_, rows * columns);
+    rows_ = rows;
+    columns_ = columns;
   }
 
   std::size_t rows() const { return rows_; }

@@ -6,6 +6,7 @@
 #include <trellis/batch.hpp>
 #include <trellis/detail/kept_sweep.hpp>
 #include <trellis/detail/schedule.hpp>
+#include <trellis/detail/shuffle.hpp>
 #include <trellis/detail/source.hpp>
 #include <trellis/detail/tracer.hpp>
 #include <trellis/isa.hpp>
@@ -35,7 +36,7 @@ class TracebackPass {
     const bool held =
         sweep_.run(group, {kept_offsets(group).first, longest(group)}, [&](Group part) {
           trace(part);
-          for (std::size_t lane = 0; lane < part.size(); ++lane) keep(part[lane], lane);
+          keep(part);
           return true;
         });
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
@@ -48,32 +49,43 @@ class TracebackPass {
 
  private:
   /// In lanes, the states stay in the form that the next step back compares them in.
-  using Traced = std::conditional_t<L::sequences == 1, State, typename L::Real>;
+  using Traced = std::conditional_t<L::sequences == 1, State, typename L::N>;
 
-  Traced& traced(std::size_t offset, std::size_t lane = 0) {
-    return trace_[(offset * L::sequences) + lane];
+  State traced(std::size_t offset, std::size_t lane) const {
+    if constexpr (L::sequences == 1) {
+      return trace_[offset];
+    } else {
+      return static_cast<State>(L::template get<typename L::Real>(&trace_[offset], 0, lane));
+    }
   }
 
   [[gnu::flatten]] void trace(Group group) {
     const std::size_t first = kept_offsets(group).first;
     std::size_t offset = longest(group) - 1;
-    make_room(trace_, (offset + 1) * L::sequences);
-    std::fill_n(&traced(offset), L::sequences, 0);
-    for (std::size_t end = start_traces(group, offset); offset-- > first;) {
-      tracer_.load(group[0], offset);
-      if constexpr (L::sequences > 1) {
-        store(&traced(offset),
-              tracer_.predecessors(sweep_.row(offset), load<typename L::N>(&traced(offset + 1))));
-        if (offset + 1 == end) end = start_traces(group, offset);
-      } else {
-        // As a loop over a run in one state, a step need not wait for the answer to the last.
-        const State state = traced(offset + 1);
-        while ((traced(offset) = tracer_.predecessor(sweep_.row(offset), 0, state)) == state &&
-               tracer_.constant() && offset > first) {
+    make_room(trace_, offset + L::sequences);
+    Traced* const trace = trace_.data();
+    std::fill_n(trace + offset, L::sequences, 0);
+    if (L::sequences > 1 && offset > 0) tracer_.load(group[0], 0);
+    [[maybe_unused]] const bool large = query_.source.states(0) >= 32;
+    while (offset > first) {
+      const std::size_t stop = std::max(start_traces(group, offset), first + 1) - 1;
+      for (Traced state = trace[offset]; offset > stop;) {
+        if constexpr (L::sequences > 1) {
           --offset;
+          if (large) sweep_.prefetch_before(offset);
+          trace[offset] = state = tracer_.predecessors(sweep_.row(offset), state);
+        } else {
+          tracer_.load(group[0], offset - 1);
+          // As a loop over a run in one state, a step need not wait for the answer to the last.
+          do {
+            --offset;
+            trace[offset] = tracer_.predecessor(sweep_.row(offset), 0, state);
+          } while (trace[offset] == state && tracer_.constant() && offset > stop);
+          state = trace[offset];
         }
       }
     }
+    start_traces(group, offset);
   }
 
   /// Picks the last state of the windows that end here, and returns the next shorter length.
@@ -84,22 +96,37 @@ class TracebackPass {
       if (window.swept.length() <= offset) next = std::max(next, window.swept.length());
       if (window.swept.length() != offset + 1) continue;
       // Between checkpoints, the segment after this one has already been traced.
-      traced(offset, lane) =
+      const State last =
           L::sequences == 1 && !window.is_last_piece()
               ? summaries_[0].first
               : tracer_.last_state(sweep_.row(offset), lane, sweep_.closing().at(window));
+      if constexpr (L::sequences == 1) {
+        trace_[offset] = last;
+      } else {
+        set_lane<Traced>(trace_[offset], lane, static_cast<typename L::Real>(last));
+      }
     }
     return next;
   }
 
-  void keep(const Window& window, std::size_t lane) {
-    const std::size_t first = window.kept.first - window.swept.first;
-    const std::size_t end = window.kept.end - window.swept.first;
-    State* state = &query_.paths[window.sequence].states[window.kept.first - window.whole.first];
-    for (std::size_t offset = first; offset < end; ++offset)
-      *state++ = static_cast<int>(traced(offset, lane));
-    summaries_[lane].first = traced(first, lane);
-    if (!window.is_last_piece()) summaries_[lane].next = traced(end, lane);
+  void keep(Group group) {
+    const StepRange offsets = kept_offsets(group);
+    std::array<LaneTarget<State>, L::sequences> targets{};
+    for (std::size_t lane = 0; lane < group.size(); ++lane) {
+      const Window& window = group[lane];
+      const std::size_t first = window.kept.first - window.swept.first;
+      const std::size_t end = window.kept.end - window.swept.first;
+      targets[lane] = {
+          &query_.paths[window.sequence].states[window.kept.first - window.whole.first],
+          first - offsets.first, end - offsets.first};
+      summaries_[lane].first = traced(first, lane);
+      if (!window.is_last_piece()) summaries_[lane].next = traced(end, lane);
+    }
+    if constexpr (L::sequences == 1) {
+      std::copy_n(&trace_[offsets.first], offsets.length(), targets[0].row);
+    } else {
+      write_columns(&trace_[offsets.first], targets);
+    }
   }
 
   Query& query_;
@@ -125,8 +152,9 @@ struct TracebackQuery {
   std::vector<Traced<S>> paths;
 
   bool join(Summary& so_far, const Summary& next) const {
-    return std::exchange(so_far.next, next.next) == next.first &&
-           join_pieces(semiring, so_far.piece, next.piece);
+    if (so_far.next != next.first || !join_pieces(semiring, so_far.piece, next.piece)) return false;
+    so_far.next = next.next;
+    return true;
   }
 
   void finish(const Window& window, Summary& whole, std::size_t /*task*/) {

@@ -50,6 +50,15 @@ CrfDataFile::CrfDataFile(std::string_view text, std::string source, CrfLabels la
       refuse(fault);
     }
   });
+  // Tags are few and words are many. Numeric features may be few as well, but have values.
+  const std::size_t first = data_.label_names().size();
+  const std::size_t others = data_.feature_names().size();
+  if (first > 20 && first > 2 * others && others > 0 && !has_values_) {
+    throw InvalidInput(
+        "{}: the first column has {} different entries and the others only {}, as in CoNLL "
+        "columns; a line must start with its label, and go on with its features",
+        source_, first, others);
+  }
 }
 
 void CrfDataFile::read_token(std::string_view line, CrfLabels labels) {
@@ -84,6 +93,7 @@ void CrfDataFile::read_feature(std::string_view field) {
         fmt::format("in feature {}, {} is not a number such as 0.5; write a colon in a name as \\:",
                     excerpt(field), excerpt(rest.substr(1))));
   }
+  has_values_ |= rest.size() > 1;
   data_.add_feature(unescaped_, *value);
 }
 

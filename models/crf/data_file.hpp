@@ -41,6 +41,7 @@ class CrfDataFile {
   CrfData data_;
   std::vector<std::size_t> first_lines_;
   std::size_t line_ = 0;
+  bool has_values_ = false;
   std::string unescaped_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace trellis::detail {
 
-template <Isa isa, Job J>
+template <Isa isa, class J>
 typename J::Result run_compiled(const J& job) {
   return job.template run<isa>();
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 #include <trellis/models/families/categorical.hpp>
+#include <trellis/models/weighted_sums.hpp>
 
 namespace trellis {
 
@@ -30,7 +31,7 @@ Categorical::Categorical(Table<double> probabilities, std::vector<std::string> s
   }
   fault_ = fmt::format("is an unknown symbol; an index must be a whole number from 0 to {}",
                        names.size() - 1);
-  take_logs();
+  tabulate();
 }
 
 Categorical Categorical::placeholder(std::size_t states, const Series& series,
@@ -51,17 +52,25 @@ Categorical Categorical::placeholder(std::size_t states, const Series& series,
                      std::move(alphabet.symbols), std::move(unknown));
 }
 
-void Categorical::take_logs() {
-  logs_ = Table<double>(symbols() + 1, states());
+void Categorical::tabulate() {
+  detail::Buffer<double> entries(symbols() * states());
   for (std::size_t state = 0; state < states(); ++state) {
     for (std::size_t symbol = 0; symbol < symbols(); ++symbol) {
-      logs_(symbol, state) = std::log(parameters_.probabilities(state, symbol));
+      entries[(symbol * states()) + state] = parameters_.probabilities(state, symbol);
     }
   }
+  weights_ = {symbols(), entries};
+  for (double& entry : entries) entry = std::log(entry);
+  logs_ = {symbols(), std::move(entries)};
 }
 
 void Categorical::fill(const DensityRequest& request) const {
-  detail::run<Isa::dispatched>(Densities{*this, request});
+  detail::run<Isa::dispatched>(Densities{logs_, 0, request});
+}
+
+bool Categorical::fill_weights(const DensityRequest& request) const {
+  detail::run<Isa::dispatched>(Densities{weights_, 1, request});
+  return true;
 }
 
 double Categorical::cdf(std::size_t state, double x) const {
@@ -73,12 +82,7 @@ double Categorical::cdf(std::size_t state, double x) const {
 EmissionStatistics Categorical::statistics(const Series& series,
                                            const Table<double>& weights) const {
   Table<double> by_symbol(symbols(), states());
-  for (std::size_t step = 0; step < series.rows(); ++step) {
-    if (is_missing(series(step))) continue;
-    const auto sums = by_symbol.row(static_cast<int>(series(step)));
-    const auto row = weights.row(step);
-    for (std::size_t state = 0; state < sums.size(); ++state) sums[state] += row[state];
-  }
+  detail::run<Isa::dispatched>(detail::SymbolSumsJob{series, weights, by_symbol});
   Table<double> counts(states(), symbols());
   for (std::size_t state = 0; state < states(); ++state) {
     for (std::size_t symbol = 0; symbol < symbols(); ++symbol) {
@@ -98,13 +102,14 @@ Categorical Categorical::fitted(const EmissionStatistics& statistics,
   for (std::size_t state = 0; state < states(); ++state) {
     detail::set_proportional(next.parameters_.probabilities.row(state), counts.row(state));
   }
-  next.take_logs();
+  next.tabulate();
   return next;
 }
 
 double Categorical::smoothed_log_sum() const {
   double sum = 0;
-  for (const double entry : logs_.entries()) sum += std::isfinite(entry) ? entry : 0;
+  for (const double entry : std::span(logs_.row(0), symbols() * states()))
+    sum += std::isfinite(entry) ? entry : 0;
   return sum;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <trellis/detail/row_picker.hpp>
 #include <trellis/models/families/support.hpp>
 #include <vector>
 
@@ -37,27 +38,17 @@ class Categorical : public detail::Parametrised<CategoricalParameters> {
   const Alphabet* alphabet(std::size_t /*column*/) const { return &alphabet_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
+  double highest_count() const { return static_cast<double>(symbols() - 1); }
   std::string_view fault(double x) const {
-    if (detail::is_whole_up_to(x, static_cast<double>(symbols() - 1))) return {};
+    if (detail::is_whole_up_to(x, highest_count())) return {};
     return fault_;
   }
 
-  /// In lanes it compares with every symbol, which beats a lookup if there are few.
-  template <Number N>
-  N log_density(std::size_t state, N x) const {
-    if constexpr (width_of<N> == 1) {
-      return logs_(static_cast<std::size_t>(x), state);
-    } else {
-      N result = logs_(0, state);
-      N index = 0;
-      for (std::size_t symbol = 1; symbol < symbols(); ++symbol) {
-        index += 1;
-        result = select(x == index, N(logs_(symbol, state)), result);
-      }
-      return result;
-    }
+  double log_density(std::size_t state, double x) const {
+    return logs_.row(static_cast<std::size_t>(x))[state];
   }
   void fill(const DensityRequest& request) const;
+  bool fill_weights(const DensityRequest& request) const;
 
   double sample(std::size_t state, Random& random) const {
     return static_cast<double>(draw_index(random, parameters_.probabilities.row(state)));
@@ -75,47 +66,67 @@ class Categorical : public detail::Parametrised<CategoricalParameters> {
   struct Densities;
 
  private:
-  void take_logs();
+  void tabulate();
 
   Alphabet alphabet_;
-  Table<double> logs_;  ///< Symbol by state, and then a row of zeros for a missing observation.
+  detail::RowPicker<double> weights_;  ///< Symbol by state.
+  detail::RowPicker<double> logs_;
   std::string fault_;
   std::vector<std::string> warnings_;
 };
 
-/// The job behind `fill`.
+/// The job behind `fill` and `fill_weights`.
 struct Categorical::Densities {
   using Result = void;
-  const Categorical& family;
+  const detail::RowPicker<double>& table;
+  double absent;  ///< What a missing observation gets.
   const DensityRequest& request;
 
   template <Isa isa>
-  void run() const {
-    const UnaryBlock<double> block = request.block;
-    if (block.step_stride == 1 && family.symbols() <= width_of<NumberOn<double, isa>>) {
-      detail::UnivariateDensities<Categorical>{family, request}.run<isa>();
-      return;
+  [[gnu::flatten]] void run() const {
+    using N = Lanes<double, isa>;
+    constexpr std::size_t width = width_of<N>;
+    constexpr std::size_t chunk = 256;
+    const auto [series, steps, first_state, states, block] = request;
+    std::array<double, chunk + width> symbols;
+    for (std::size_t done = 0; done < steps.size(); done += chunk) {
+      const std::size_t count = std::min(chunk, steps.size() - done);
+      detail::read_steps<N>(series, steps.subspan(done, count), symbols.data());
+      std::size_t i = 0;
+      for (; block.step_stride == 1 && i + (4 * width) <= count; i += 4 * width) {
+        fill_registers<N, 4>(&symbols[i], &block(done + i, 0), block.state_stride);
+      }
+      for (; block.step_stride == 1 && i + width <= count; i += width) {
+        fill_registers<N, 1>(&symbols[i], &block(done + i, 0), block.state_stride);
+      }
+      for (; i < count; ++i) fill_step(symbols[i], &block(done + i, 0), block.state_stride);
     }
-    const std::size_t states = request.states;
-    const auto absent = static_cast<double>(family.symbols());
-    std::array<const double*, 64> rows;
-    for (std::size_t done = 0; done < request.steps.size(); done += rows.size()) {
-      const std::size_t count = std::min(rows.size(), request.steps.size() - done);
-      for (std::size_t i = 0; i < count; ++i) {
-        const double x = request.series(request.steps[done + i]);
-        rows[i] = &family.logs_(static_cast<int>(is_missing(x) ? absent : x), request.first_state);
-      }
-      if (block.step_stride == 1) {
-        for (std::size_t k = 0; k < states; ++k) {
-          double* const out = &block(done, k);
-          for (std::size_t i = 0; i < count; ++i) out[i] = rows[i][k];
-        }
-      } else {
-        for (std::size_t i = 0; i < count; ++i) {
-          double* const out = &block(done + i, 0);
-          for (std::size_t k = 0; k < states; ++k) out[k] = rows[i][k];
-        }
-      }
+  }
+
+ private:
+  template <Number N, std::size_t count>
+  void fill_registers(const double* symbols, double* out, std::size_t stride) const {
+    std::array<typename N::Condition, count> observed;
+    std::array<N, count> rows;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) {
+      const N x = load<N>(symbols + (i * width_of<N>));
+      observed[i] = x >= 0;
+      rows[i] = select(observed[i], x, N(0));
+    }
+    table.pick(rows, request.first_state, request.states,
+               [=, gap = N(absent)](std::size_t i, std::size_t k, N entry) {
+                 store(out + (k * stride) + (i * width_of<N>), select(observed[i], entry, gap));
+               });
+  }
+
+  void fill_step(double x, double* out, std::size_t stride) const {
+    const bool observed = !is_missing(x);
+    const double* const row = table.row(observed ? static_cast<int>(x) : 0) + request.first_state;
+    if (observed && stride == 1) {
+      std::copy_n(row, request.states, out);
+    } else {
+      for (std::size_t k = 0; k < request.states; ++k) out[k * stride] = observed ? row[k] : absent;
     }
   }
 };

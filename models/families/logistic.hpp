@@ -45,6 +45,9 @@ class Logistic : public detail::Parametrised<LogisticParameters> {
     return 1 / (1 + std::exp(tail == Tail::lower ? -z : z));
   }
 
+  EmissionStatistics statistics(const Series& series, const Table<double>& weights) const {
+    return {.samples = weighted_samples(series, weights, detail::fine_resolution)};
+  }
   Logistic fitted(const EmissionStatistics& statistics, UpdateRules& rules) const {
     auto [location, scale] = parameters_;
     for (const std::size_t state : statistics.visited()) {

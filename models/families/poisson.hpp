@@ -27,6 +27,7 @@ class Poisson : public detail::Parametrised<PoissonParameters> {
   Poisson(std::initializer_list<double> rate) : Poisson(std::vector<double>(rate)) {}
 
   std::size_t states() const { return parameters_.rate.size(); }
+  static double highest_count() { return 0x1p53; }
   static std::string_view fault(double x) { return detail::count_fault(x); }
 
   template <Number N>

@@ -64,6 +64,9 @@ class StudentT : public detail::Parametrised<StudentTParameters> {
     return (u < 0) == (tail == Tail::lower) ? outside / 2 : 1 - (outside / 2);
   }
 
+  EmissionStatistics statistics(const Series& series, const Table<double>& weights) const {
+    return {.samples = weighted_samples(series, weights, detail::fine_resolution)};
+  }
   /// Degrees of freedom stay from 0.1 to 1000, unless they start outside.
   StudentT fitted(const EmissionStatistics& statistics, UpdateRules& rules) const {
     auto [location, scale, freedom] = parameters_;

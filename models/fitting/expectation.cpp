@@ -31,6 +31,10 @@ class Labelled : public Adaptor<HmmChain> {
     }
   }
 
+  bool fill_weights(std::span<const std::size_t> steps, UnaryBlock<double> block) const {
+    return known_.empty() && base().fill_weights(steps, block);
+  }
+
  private:
   bool allows(std::size_t step, std::size_t state) const {
     return known_.empty() || known_[step].value_or(state) == state;

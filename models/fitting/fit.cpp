@@ -75,8 +75,13 @@ class Climb {
     const FitOptions& options = problem_->options;
     UpdateRules rules = problem_->rules;
     Hmm next = updated(model_, statistics_, options, rules);
-    Statistics statistics = problem_->data.statistics(next, options.training);
-    const double reached = statistics.log_likelihood + log_prior(next, options.prior);
+    // No update follows the last, so its likelihood is all that is needed of it.
+    const bool last = updates() + 1 == options.max_updates &&
+                      options.training == Training::baum_welch && options.known_states.empty();
+    std::optional<Statistics> statistics;
+    if (!last) statistics = problem_->data.statistics(next, options.training);
+    const double score = last ? problem_->data.log_likelihood(next) : statistics->log_likelihood;
+    const double reached = score + log_prior(next, options.prior);
     const double gain = reached - objective();
 
     // Raising a start to the floor lowers its likelihood, and is no reason to stop.
@@ -89,7 +94,8 @@ class Climb {
       }
     }
     model_ = std::move(next);
-    statistics_ = std::move(statistics);
+    if (last) log_likelihood_ = score;
+    if (statistics) statistics_ = std::move(*statistics);
     collapsed_.assign(rules.collapsed.begin(), rules.collapsed.end());
     history_.push_back(reached);
     if (options.tolerance > 0 && gain < options.tolerance && !raised) {
@@ -110,10 +116,8 @@ class Climb {
 
   Fit result() const {
     const Stop stopped = stopped_.value_or(Stop::interrupted);
-    return {model_,           problem_->data.log_likelihood(model_),
-            updates(),        stopped,
-            history_,         collapsed_,
-            warnings(stopped)};
+    const double score = log_likelihood_ ? *log_likelihood_ : problem_->data.log_likelihood(model_);
+    return {model_, score, updates(), stopped, history_, collapsed_, warnings(stopped)};
   }
 
  private:
@@ -142,7 +146,8 @@ class Climb {
 
   const Problem* problem_;
   Hmm model_;
-  Statistics statistics_;
+  Statistics statistics_;                 ///< After the last update, those that it was made from.
+  std::optional<double> log_likelihood_;  ///< Of the model, if that has been computed.
   std::vector<double> history_;
   std::vector<std::size_t> collapsed_;
   std::optional<Stop> stopped_;
@@ -216,7 +221,10 @@ Fit fit(const Hmm& start, const Sequences& data, const FitOptions& options) {
 Fit fit(const Hmm& start, const Corpus& data, const FitOptions& options) {
   check_options(options, start);
   const Problem problem(data, options);
-  return best_of({Climb(problem, with_topology(start, options.topology))}, start.states(), options);
+  Fit found =
+      best_of({Climb(problem, with_topology(start, options.topology))}, start.states(), options);
+  found.model = found.model.with_column_names(start.column_names());
+  return found;
 }
 
 Fit fit(const Search& search, const Sequences& data, const FitOptions& options) {

@@ -49,6 +49,10 @@ class AnyChain {
     if (free_) poll_interrupts(chain_.get());
     chain_->fill_unary(steps, block);
   }
+  bool fill_weights(std::span<const std::size_t> steps, UnaryBlock<double> block) const {
+    if (free_) poll_interrupts(chain_.get());
+    return chain_->fill_weights(steps, block);
+  }
 
   template <std::invocable<std::size_t, std::size_t, double> Visit>
   void for_each_arc(std::size_t step, Visit visit) const {
@@ -82,6 +86,8 @@ class AnyChain {
     virtual double unary(std::size_t step, std::size_t state) const = 0;
     virtual double pairwise(std::size_t step, std::size_t from, std::size_t to) const = 0;
     virtual void fill_unary(std::span<const std::size_t> steps, UnaryBlock<double> block) const = 0;
+    virtual bool fill_weights(std::span<const std::size_t> steps,
+                              UnaryBlock<double> block) const = 0;
     virtual void for_each_run(std::size_t step, const VisitRun& visit) const = 0;
   };
 
@@ -105,6 +111,9 @@ class AnyChain {
     }
     void fill_unary(std::span<const std::size_t> steps, UnaryBlock<double> block) const override {
       trellis::fill_unary(chain, steps, block);
+    }
+    bool fill_weights(std::span<const std::size_t> steps, UnaryBlock<double> block) const override {
+      return trellis::fill_weights(chain, steps, block);
     }
     void for_each_run(std::size_t step, const VisitRun& visit) const override {
       std::array<Move, 256> run;

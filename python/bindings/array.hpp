@@ -70,16 +70,23 @@ class Array : public AnyArray {
   }
 };
 
+/// An array over `data`, which keeps `owner` alive.
 nb::object make_array(void* data, char type, std::initializer_list<std::size_t> shape,
-                      nb::capsule owner);
+                      nb::handle owner);
+
+/// A Python object that owns `storage`, whose contents stay where they are.
+template <class Storage>
+nb::capsule owner_of(Storage storage) {
+  auto owned = std::make_unique<Storage>(std::move(storage));
+  nb::capsule owner(owned.get(), [](void* held) noexcept { delete static_cast<Storage*>(held); });
+  std::ignore = owned.release();
+  return owner;
+}
 
 /// An array over `data`, which `storage` owns.
 template <class Storage, class Number>
 nb::object array_owning(Storage storage, Number* data, std::initializer_list<std::size_t> shape) {
-  auto owned = std::make_unique<Storage>(std::move(storage));
-  nb::capsule owner(owned.get(), [](void* held) noexcept { delete static_cast<Storage*>(held); });
-  std::ignore = owned.release();
-  return make_array(data, type_code<Number>, shape, std::move(owner));
+  return make_array(data, type_code<Number>, shape, owner_of(std::move(storage)));
 }
 
 }  // namespace trellis::python

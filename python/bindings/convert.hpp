@@ -170,10 +170,18 @@ struct Convert<std::vector<Table<double>>> {
   static std::vector<Table<double>> from(nb::handle object, const std::string& name);
 };
 
+/// The arrays of states share one owner.
+template <>
+struct Convert<std::vector<Path>> {
+  static nb::object to(std::vector<Path> paths);
+};
+
 template <>
 struct Convert<Path> {
   static nb::object to(Path path) {
-    return imported().path(to_python(std::move(path.states)), path.log_probability);
+    std::vector<Path> alone;
+    alone.push_back(std::move(path));
+    return to_python(std::move(alone))[0];
   }
 };
 

@@ -44,7 +44,7 @@ BOOST_HANA_ADAPT_STRUCT(trellis::ColumnForecast, mean, median, lower, upper, sym
 BOOST_HANA_ADAPT_STRUCT(trellis::Forecast, state_probabilities, columns);
 BOOST_HANA_ADAPT_STRUCT(trellis::Simulation, states, observations);
 BOOST_HANA_ADAPT_STRUCT(trellis::Moments, weight, mean, scatter);
-BOOST_HANA_ADAPT_STRUCT(trellis::WeightedSample, values, weights);
+BOOST_HANA_ADAPT_STRUCT(trellis::WeightedSample, values, weights, resolution);
 BOOST_HANA_ADAPT_STRUCT(trellis::EmissionStatistics, moments, samples, counts, parts);
 BOOST_HANA_ADAPT_STRUCT(trellis::Statistics, log_likelihood, initial, transitions, moves, emission,
                         durations);
@@ -190,12 +190,16 @@ void bind_model(nb::module_& module) {
                              get("covariates", std::type_identity<TransitionCovariates>{}));
              const auto durations =
                  get("durations", std::type_identity<std::optional<Durations>>{});
-             new (self) HmmModel(durations ? model.with_durations(*durations) : model);
+             new (self)
+                 HmmModel((durations ? model.with_durations(*durations) : model)
+                              .with_column_names(get(
+                                  "column_names", std::type_identity<std::vector<std::string>>{})));
            })
       .def_prop_ro("states", property<&Hmm::states>, "The number of states.")
       .def_prop_ro("columns", property<&Hmm::columns>,
                    "The number of columns of data, covariates included.")
       .def_prop_ro("state_names", property<&Hmm::state_names>, "A name for each state.")
+      .def_prop_ro("column_names", property<&Hmm::column_names>, "None, or a name for each column.")
       .def("_initial", property<&Hmm::initial>)
       .def("_transition", property<&Hmm::transition>)
       .def("_emission", property<&Hmm::emission>)

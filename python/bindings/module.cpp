@@ -73,6 +73,9 @@ void poll_interrupts(const void* work) {
   using Clock = std::chrono::steady_clock;
   static Clock::time_point next;
   if (work != nullptr && work == interrupted_work) throw Interrupted{};
+  // Blocks of factors come so fast that reading the clock for each would show.
+  thread_local unsigned blocks = 0;
+  if (work != nullptr && ++blocks % 8 != 0) return;
   if (PyThread_get_thread_ident() != main_thread || Clock::now() < next) return;
   const nb::gil_scoped_acquire gil;
   next = Clock::now() + std::chrono::milliseconds(100);
@@ -115,16 +118,37 @@ std::string AnyArray::shape_text() const {
 }
 
 nb::object make_array(void* data, char type, std::initializer_list<std::size_t> shape,
-                      nb::capsule owner) {
+                      nb::handle owner) {
   std::array<npy_intp, 4> sizes{};
   std::ranges::copy(shape, sizes.begin());
   const auto axes = static_cast<int>(shape.size());
   auto array = nb::steal(PyArray_SimpleNewFromData(axes, sizes.data(), type_number(type), data));
   if (!array.is_valid() || PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(array.ptr()),
-                                                 owner.release().ptr()) != 0) {
+                                                 owner.inc_ref().ptr()) != 0) {
     throw nb::python_error();
   }
   return array;
+}
+
+static nb::object make_path(Path& path, nb::handle owner) {
+  static const nb::handle states = PyUnicode_InternFromString("states");
+  static const nb::handle log_probability = PyUnicode_InternFromString("log_probability");
+  // Calling the class would take longer than finding a short path.
+  auto* const kind = reinterpret_cast<PyTypeObject*>(modules.path.ptr());
+  auto made = nb::steal(PyType_GenericAlloc(kind, 0));
+  if (!made.is_valid()) throw nb::python_error();
+  nb::setattr(made, states,
+              make_array(path.states.data(), type_code<State>, {path.states.size()}, owner));
+  nb::setattr(made, log_probability, nb::float_(path.log_probability));
+  return made;
+}
+
+nb::object Convert<std::vector<Path>>::to(std::vector<Path> paths) {
+  const std::span<Path> all = paths;
+  const nb::capsule owner = owner_of(std::move(paths));
+  nb::list list;
+  for (Path& path : all) list.append(make_path(path, owner));
+  return list;
 }
 
 Array<> read_array(nb::handle object, const std::string& name) {

@@ -105,18 +105,6 @@ std::size_t read_path_count(nb::handle count, const Input& input) {
   return n;
 }
 
-/// `n_best`, which Ctrl-C can stop between paths.
-std::vector<RankedPath> first_paths(const Sequence& chain, std::size_t n) {
-  PathFinder<const AnyChain&> finder(chain.nodes);
-  std::vector<RankedPath> found;
-  for (std::optional<RankedPath> path; found.size() < n && (path = finder.next());) {
-    chain.stages.to_states(path->states);
-    found.push_back(std::move(*path));
-    poll_interrupts();
-  }
-  return found;
-}
-
 /// `answer(index)` for each sequence that a pass found to be possible, and None for the others.
 template <class Answer>
 nb::object where_possible(const Posteriors<>& found, Answer answer) {
@@ -127,17 +115,25 @@ nb::object where_possible(const Posteriors<>& found, Answer answer) {
   return answers;
 }
 
+nb::object part_of(Table<double>& rows, StepRange steps, nb::handle owner) {
+  return make_array(&rows(steps.first, 0), 'd', {steps.length(), rows.columns()}, owner);
+}
+
+nb::object part_of(std::vector<State>& states, StepRange steps, nb::handle owner) {
+  return make_array(&states[steps.first], type_code<State>, {steps.length()}, owner);
+}
+
 /// Each sequence's part of what `convert` makes of a batch's posteriors, end to end.
 template <class Convert>
 nb::object split_posteriors(const Input& input, Convert convert) {
   require_memory(bytes_of<double>(input.chain.length(), input.states()), "the posteriors");
   if (!input.batch) return to_python(without_gil([&] { return convert(posterior(input.chain)); }));
   auto found = without_gil([&] { return posteriors(*input.batch); });
-  const nb::object whole = to_python(convert(std::move(found.probabilities)));
-  return where_possible(found, [&](std::size_t index) -> nb::object {
-    const StepRange steps = input.batch->sequences()[index];
-    return whole[nb::slice(static_cast<Py_ssize_t>(steps.first),
-                           static_cast<Py_ssize_t>(steps.end))];
+  using Whole = decltype(convert(Table<double>()));
+  const nb::capsule owner = owner_of(convert(std::move(found.probabilities)));
+  auto& whole = *static_cast<Whole*>(owner.data());
+  return where_possible(found, [&](std::size_t index) {
+    return part_of(whole, input.batch->sequences()[index], owner);
   });
 }
 
@@ -244,7 +240,8 @@ void bind_paths(nb::module_& module, Suppliers& on) {
       "n_best",
       [](const Input& input, nb::handle count) {
         const std::size_t n = read_path_count(count, input);
-        return input.ask_each([&](const Sequence& chain) { return first_paths(chain, n); });
+        return input.ask_each(
+            [&](const Sequence& chain) { return n_best(chain, n, [] { poll_interrupts(); }); });
       },
       "The n best paths with their posterior probabilities, or all if there are fewer.", "n"_a);
   on.def(

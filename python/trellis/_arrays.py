@@ -132,6 +132,8 @@ def _holds_sequences(data: Any, columns: int | None) -> bool:
 
 
 def _table(values: Any, name: str, model: Symbolic | None) -> Floats:
+    if hasattr(values, "columns") and (names := getattr(model, "column_names", None)):
+        values = _by_name(values, names, name)
     if isinstance(values, str):
         values = list(values)
     elif not (isinstance(values, Sequence) and not isinstance(values, bytes) or _is_nested(values)):
@@ -140,6 +142,16 @@ def _table(values: Any, name: str, model: Symbolic | None) -> Floats:
     if table.ndim > 2:
         raise InvalidInput(f"{name} has {table.ndim} dimensions; it must be steps by columns")
     return table
+
+
+def _by_name(frame: Any, names: list[str], name: str) -> Any:
+    """A data frame's columns in the model's order. One with other names is left as it is."""
+    headers = list(frame.columns)
+    if set(names) <= set(headers):
+        return frame[names]
+    if any(header in names and names.index(header) != i for i, header in enumerate(headers)):
+        raise InvalidInput(f"{name} has the columns {headers}, but the model takes {names}")
+    return frame
 
 
 def _as_array(values: Any, name: str) -> Any:

@@ -69,6 +69,8 @@ class HMM(_core.Hmm):
 
     With `durations` it is semi-Markov: `transition` then says which state comes next, and has 0 on
     its diagonal, or 1 for a state that never ends.
+
+    With `column_names`, a data frame that has those columns is read by name.
     """
 
     def __init__(
@@ -79,6 +81,7 @@ class HMM(_core.Hmm):
         state_names: Sequence[str] = (),
         covariates: TransitionCovariates | None = None,
         durations: Durations | None = None,
+        column_names: Sequence[str] | None = None,
     ) -> None:
         super().__init__(
             {
@@ -88,6 +91,7 @@ class HMM(_core.Hmm):
                 "state_names": state_names,
                 "covariates": asdict(covariates) if covariates else {},
                 "durations": asdict(durations) if durations else None,
+                "column_names": () if column_names is None else column_names,
             }
         )
         self._warned()
@@ -128,7 +132,9 @@ class HMM(_core.Hmm):
 
     def _parts(self) -> dict[str, Any]:
         keys = ("initial", "transition", "emission", "state_names", "covariates", "durations")
-        return {key: getattr(self, key) for key in keys}
+        return {key: getattr(self, key) for key in keys} | {
+            "column_names": self.column_names or None
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         return HMM, tuple(self._parts().values())

@@ -20,9 +20,9 @@ struct ImpossibleJob {
     Sweep<SingleLayout<MaxPlus<Real>, isa>, Direction::forward> sweep({}, source);
     const Window window = Window::over(0, {0, source.length()});
     std::size_t first = source.length() - 1;  // Final factors count as part of the last step.
-    sweep.run({&window, 1}, unobserved, [&](std::size_t step) {
+    sweep.run({&window, 1}, unobserved, [&](std::size_t step, const auto& seen) {
       const auto alive = [](const auto& pack) { return any(pack > -infinity<Real>); };
-      if (step < first && std::ranges::none_of(sweep.recurrence().message(), alive)) first = step;
+      if (step < first && std::ranges::none_of(seen.message(), alive)) first = step;
     });
     return sweep.piece(0).gain == -infinity<Real> ? Result(first) : std::nullopt;
   }

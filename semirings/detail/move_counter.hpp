@@ -32,16 +32,17 @@ class MoveCounter {
 
   /// Takes one step, in the lanes where `share` is positive: the total is `2^level / share`.
   /// Returns the lanes that it had to leave out, as ordinary numbers cannot hold their terms.
-  auto add(const Pack* forward, std::span<const Pack> onward, N level, N share) {
+  template <std::size_t extent>
+  N add(const Pack* forward, std::span<const Pack, extent> onward, N level, N share) {
     if (sums_.empty()) prepare(onward.size());
     N* const left = &left_[rows_ * stride_];
     N* const right = &right_[rows_ * stride_];
     N left_out = 0;
     if constexpr (lowered) {
-      for (std::size_t i = 0; i < onward.size(); ++i) {
+      for_each_index(onward, [&](std::size_t i) {
         left[i] = forward[i] * share;
         right[i] = onward[i];
-      }
+      });
     } else {
       level -= top_;
       N peak = -infinity<Real>;
@@ -80,7 +81,7 @@ class MoveCounter {
   }
 
  private:
-  static constexpr std::size_t block = 32;
+  static constexpr std::size_t block = 16;
 
   [[gnu::noinline]] void prepare(std::size_t packs) {
     stride_ = packs | 1U;  // An even stride would crowd the rows into few cache sets.
@@ -117,7 +118,7 @@ class MoveCounter {
               },
               [=](std::size_t i, std::size_t column) { return left[(i * stride) + column]; });
           N* const sums = &sums_[panel.weights + (row * width)];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
           for (std::size_t column = 0; column < width; ++column) sums[column] += products[column];
         }
       });

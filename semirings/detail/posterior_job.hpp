@@ -91,11 +91,16 @@ struct PosteriorQuery {
   }
 
   bool join(Summary& so_far, Summary& next) const {
+    auto backward = so_far.backward;
+    if (!join_pieces(semiring, backward, next.backward) ||
+        !join_pieces(semiring, so_far.forward, next.forward)) {
+      return false;
+    }
+    so_far.backward = std::move(backward);
     so_far.last_row = next.last_row;
     add(so_far.moves.entries(), next.moves.entries());
     fold_in(so_far.folded, std::move(next.folded));
-    return join_pieces(semiring, so_far.forward, next.forward) &&
-           join_pieces(semiring, so_far.backward, next.backward);
+    return true;
   }
 
   void finish(const Window& window, Summary& whole, std::size_t task) {

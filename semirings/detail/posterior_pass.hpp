@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstring>
 #include <functional>
 #include <span>
+#include <trellis/detail/inline.hpp>
 #include <trellis/detail/kept_sweep.hpp>
+#include <trellis/detail/shuffle.hpp>
 #include <trellis/detail/sweep.hpp>
 #include <trellis/semirings/detail/move_counter.hpp>
 #include <trellis/semirings/sum_product.hpp>
@@ -29,8 +33,8 @@ class PosteriorPass {
         forward_(semiring, query.source),
         backward_(semiring, query.source, forward_.unaries()),
         counter_(backward_.transitions()),
-        row_(L::packs(query.states)),
-        spare_row_(query.states) {}
+        chunk_(L::sequences == 1 ? 1 : std::bit_floor(divide_up(256, query.states))),
+        rows_((chunk_ * L::packs(query.states)) + L::width, N(0)) {}
 
   bool run(Group group) {
     for (std::size_t lane = 0; lane < group.size(); ++lane) query_.reset(summaries_[lane], lane);
@@ -51,16 +55,20 @@ class PosteriorPass {
   bool come_back(Group group) {
     const StepRange offsets = kept_offsets(group);
     for (std::size_t lane = 0; query_.request.fold != nullptr && lane < group.size(); ++lane) {
-      const std::size_t steps = group[lane].kept.length();
-      if (blocks_[lane].rows() != steps || !constant_)
-        blocks_[lane] = Table<Real>(steps, query_.states);
+      blocks_[lane].reshape(group[lane].kept.length(), query_.states);
+      if (!constant_) std::ranges::fill(blocks_[lane].entries(), 0);
     }
     // Between checkpoints, the sweep goes on from where the segment after this one left off.
     const bool resumed = L::sequences == 1 && !group[0].is_last_piece();
     const std::span<const Value> opening(carried_.data(), resumed ? carried_.size() : 0);
+    const bool writing = query_.request.rows || query_.request.fold != nullptr;
     change_ = offsets.end - 1;
-    const auto arrived = [&](std::size_t offset) {
-      if (offset < offsets.end) meet(group, offset);
+    const auto arrived = [this, group, offsets, writing](std::size_t offset, const auto& seen) {
+      if (offset >= offsets.end) return;
+      meet(group, offset, seen);
+      if (writing && ((offset & (chunk_ - 1)) == 0 || offset == offsets.first)) {
+        write_rows(group, offset);
+      }
     };
     const bool held =
         backward_.run(group, {.stop = offsets.first, .opening = opening}, arrived, unobserved);
@@ -80,14 +88,17 @@ class PosteriorPass {
     return constant_ ? query_.states : query_.source.states(group[0].swept.first + offset);
   }
 
-  [[gnu::always_inline]] void meet(Group group, std::size_t offset) {
+  N* row_at(std::size_t offset) { return &rows_[(offset & (chunk_ - 1)) * query_.states]; }
+
+  TRELLIS_IN_STEP void meet(Group group, std::size_t offset, const auto& seen) {
     const auto* const before = forward_.row(offset);
-    const auto after = backward_.recurrence().arriving();
-    N* const row = row_.data();
+    const auto after = seen.arriving();
+    if (after.size() >= 16) forward_.prefetch_before(offset);
+    N* const row = row_at(offset);
     N level = 0;
     N sum = 0;
     if constexpr (lowered) {
-      for (std::size_t i = 0; i < after.size(); ++i) sum += row[i] = before[i] * after[i];
+      for_each_index(after, [&](std::size_t i) { sum = multiply_add(before[i], after[i], sum); });
     } else {
       level = -infinity<Real>;
       for (std::size_t i = 0; i < after.size(); ++i)
@@ -100,18 +111,22 @@ class PosteriorPass {
       }
     }
     sum = L::reduce(sum, std::plus{});
-    if constexpr (lowered) backward_.recurrence().gauge().require(sum);
-    const N share = select(sum > 0, 1 / sum, N(0));
-    for (std::size_t i = 0; i < after.size(); ++i) row[i] *= share;
+    if constexpr (lowered) backward_.recurrence().gauge().rest_on(sum);
+    const N share = lowered ? 1 / sum : select(sum > 0, 1 / sum, N(0));
+    for_each_index(after, [&](std::size_t i) {
+      if constexpr (lowered) {
+        row[i] = (before[i] * after[i]) * share;
+      } else {
+        row[i] *= share;
+      }
+    });
     if (offset == change_) aim(group, offset);
-    if (query_.request.rows || query_.request.fold != nullptr) write_rows(states_at(group, offset));
-    if (any_moving_) count_moves(group, offset, level, share * L::spread(moving_));
+    if (any_moving_) count_moves(group, offset, seen.message(), level, share * L::spread(moving_));
   }
 
-  /// At an offset near the end of some window: notes where each lane's rows go from here on, and
-  /// which lanes answer for their moves.
+  /// At an offset near the end of some window: notes which lanes answer for their moves from here
+  /// on, and keeps the rows at the ends of sequences.
   [[gnu::noinline]] void aim(Group group, std::size_t offset) {
-    aimed_ = true;
     any_moving_ = false;
     change_ = 0;
     for (std::size_t lane = 0; lane < L::sequences; ++lane) {
@@ -121,11 +136,6 @@ class PosteriorPass {
       const bool moving = kept && step + 1 < window.whole.end && query_.wants_moves();
       moving_[lane] = moving ? 1 : 0;
       any_moving_ |= moving;
-      out_[lane] = spare_row_.data();
-      out_stride_[lane] = kept ? query_.states : 0;
-      if (kept && query_.request.rows) out_[lane] = &query_.result.probabilities(step, 0);
-      if (kept && query_.request.fold != nullptr)
-        out_[lane] = &blocks_[lane](step - window.kept.first, 0);
       if (kept && step == window.whole.first)
         keep_row(group, offset, lane, summaries_[lane].first_row);
       if (kept && step + 1 == window.whole.end)
@@ -138,33 +148,43 @@ class PosteriorPass {
     }
   }
 
-  void keep_row(Group group, std::size_t offset, std::size_t lane,
-                std::vector<double>& copy) const {
+  void keep_row(Group group, std::size_t offset, std::size_t lane, std::vector<double>& copy) {
     copy.resize(states_at(group, offset));
     for (std::size_t state = 0; state < copy.size(); ++state) {
-      copy[state] = L::template get<Real>(row_.data(), state, lane);
+      copy[state] = L::template get<Real>(row_at(offset), state, lane);
     }
   }
 
-  /// Each lane's next row lies before this one, unless it is aimed anew.
-  void write_rows(std::size_t states) {
-    const N* const row = row_.data();
-    const bool fresh = std::exchange(aimed_, false);
-    for (std::size_t lane = 0; lane < L::sequences; ++lane) {
-      Real* const out = out_[lane] -= fresh ? 0 : out_stride_[lane];
-#pragma GCC unroll 4
-      for (std::size_t state = 0; state < states; ++state) {
-        out[state] = L::template get<Real>(row, state, lane);
-      }
+  /// Writes out the rows from `offset` to the end of its chunk, in the lanes that answer for them.
+  [[gnu::noinline]] void write_rows(Group group, std::size_t offset) {
+    const std::size_t states = states_at(group, offset);
+    const std::size_t steps = chunk_ - (offset & (chunk_ - 1));
+    std::array<LaneTarget<Real>, L::sequences> targets{};
+    for (std::size_t lane = 0; lane < group.size(); ++lane) {
+      const Window& window = group[lane];
+      const std::size_t step = window.swept.first + offset;
+      const std::size_t first = std::max(step, window.kept.first);
+      const std::size_t end = std::min(step + steps, window.kept.end);
+      if (first >= end) continue;
+      targets[lane] = {query_.request.rows ? &query_.result.probabilities(first, 0)
+                                           : &blocks_[lane](first - window.kept.first, 0),
+                       (first - step) * states, (end - step) * states};
+    }
+    if constexpr (L::sequences > 1) {
+      write_columns(row_at(offset), targets);
+    } else if (targets[0].row != nullptr) {
+      std::memcpy(targets[0].row, row_at(offset), states * sizeof(Real));
     }
   }
 
-  void count_moves(Group group, std::size_t offset, N level, N share) {
+  TRELLIS_IN_STEP void count_moves(Group group, std::size_t offset, auto onward, N level, N share) {
     if (constant_ && query_.request.pairs.empty()) {
-      share = counter_.add(forward_.row(offset), backward_.recurrence().message(), level, share);
+      share = counter_.add(forward_.row(offset), onward, level, share);
       if (offset % 1024 == 1023) empty_counter(group);  // In float, longer sums lose digits.
-      if (!any(share > 0)) return;
+      if (lowered || !any(share > 0)) return;
     }
+    make_room(onward_, onward.size());
+    for_each_index(onward, [&](std::size_t i) { onward_[i] = onward[i]; });
     for (std::size_t lane = 0; lane < group.size(); ++lane) {
       const Real own_share = L::template get<Real>(&share, 0, lane);
       if (own_share > 0) count_each_move(group[lane], lane, offset, own_share);
@@ -183,7 +203,7 @@ class PosteriorPass {
     const auto& matrix = backward_.transitions();
     const auto arcs = matrix.arcs();
     const auto* const before = forward_.row(offset);
-    const auto* const onward = backward_.recurrence().message().data();
+    const auto* const onward = onward_.data();
     arc_weights_.resize(arcs.size());
     arc_shares_.resize(arcs.size());
     for (std::size_t i = 0; i < arcs.size(); ++i) {
@@ -210,18 +230,16 @@ class PosteriorPass {
   Sweep<L, Direction::backward> backward_;
   MoveCounter<L> counter_;
   std::array<Summary, L::sequences> summaries_;
-  Buffer<N> row_;
+  std::size_t chunk_;  ///< How many steps' rows are written out at once: a power of two.
+  Buffer<N> rows_;
   Buffer<Value> carried_;
 
   std::size_t change_ = 0;  ///< The next offset at which to aim.
-  bool aimed_ = false;
   bool any_moving_ = false;
   std::array<Real, L::sequences> moving_{};
-  std::array<Real*, L::sequences> out_{};
-  std::array<std::size_t, L::sequences> out_stride_{};
-  std::vector<Real> spare_row_;
   std::array<Table<Real>, L::sequences> blocks_;
 
+  Buffer<typename L::Pack> onward_;
   std::vector<Value> arc_weights_;
   std::vector<Real> arc_shares_;
 };

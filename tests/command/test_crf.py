@@ -35,6 +35,11 @@ class CrfTest(CommandTest):
         self.assert_fails(1, message, "crf-train", "-", "--out", model, *options, input=text)
         self.assertFalse(model.exists())
 
+    def test_words_are_not_taken_for_labels(self) -> None:
+        conll = "".join(f"word{i}\tNN\tB-NP\n" for i in range(30))
+        out = self.folder / "model.json"
+        self.assert_fails(1, "as in CoNLL", "crf-train", "-", "--out", out, input=conll)
+
     def test_learns_its_training_data(self) -> None:
         model = self.train()
         self.assertEqual(self.text("crf-tag", model, "-", input=DATA), TAGS)

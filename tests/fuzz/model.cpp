@@ -8,12 +8,8 @@ namespace trellis::fuzz {
 
 void try_input(std::string_view bytes) {
   std::string text;
-  if (is_accepted([&] {
-        const ModelFile file = parse_model_file(bytes, "model");
-        text = format_model(file.model, file.columns);
-      })) {
-    const ModelFile again = parse_model_file(text, "model");
-    check(format_model(again.model, again.columns) == text);
+  if (is_accepted([&] { text = format_model(parse_model_file(bytes, "model")); })) {
+    check(format_model(parse_model_file(text, "model")) == text);
   }
   if (is_accepted([&] { text = format_crf(parse_crf(bytes)); })) {
     check(format_crf(parse_crf(text)) == text);

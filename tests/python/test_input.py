@@ -220,3 +220,15 @@ def test_bad_values(make, message):
 def test_bad_types(make, message):
     with pytest.raises(TypeError, match=message):
         make()
+
+
+def test_column_names_survive_saving_and_fitting_and_order_a_frame():
+    emission = trellis.MultivariateGaussian([[0, 10], [3, 20]], [np.eye(2), np.eye(2)])
+    named = trellis.HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], emission, column_names=["a", "b"])
+    model = trellis.HMM.from_json(named.to_json())
+    frame = pd.DataFrame({"b": 15 + X[::-1], "note": "text", "a": X})
+    assert model.log_likelihood(frame) == model.log_likelihood(np.c_[X, 15 + X[::-1]])
+    assert model.fit(frame, max_updates=1).model.column_names == ["a", "b"]
+    assert model.replace(initial=[1, 0]).column_names == ["a", "b"]
+    with pytest.raises(trellis.InvalidInput, match="but the model takes"):
+        model.log_likelihood(pd.DataFrame({"b": X, "c": X}))

@@ -84,7 +84,7 @@ double mean_position(const Input& input) {
 }  // namespace
 
 TEST_CASE("a ragged batch equals its sequences one by one, impossible ones among them") {
-  const std::size_t states = GENERATE(1, 2, 3, 8, 9, 19);
+  const std::size_t states = GENERATE(1, 2, 3, 4, 7, 8, 9, 19);
   const double spread = GENERATE(3, 20, 150, 400, 1500);
   const double forbidden = GENERATE(0.0, 0.25);
   std::vector<std::size_t> lengths(53);
@@ -97,7 +97,7 @@ TEST_CASE("a ragged batch equals its sequences one by one, impossible ones among
 }
 
 TEST_CASE("long sequences cut into pieces equal the whole sweep") {
-  const std::size_t states = GENERATE(2, 5, 9);
+  const std::size_t states = GENERATE(2, 5, 6, 9);
   const bool ties = GENERATE(false, true);
   const kit::ChainShape shape{.steps = 30'011, .states = states, .ties = ties};
   CAPTURE(states, ties);
@@ -114,6 +114,12 @@ TEST_CASE("seams that fail cost time and change nothing") {
   const double never = -infinity<double>;
   SECTION("a long gap, late, that the chain remembers across") {
     std::fill(&unary(25'000, 0), &unary(33'000, 0), 0);
+  }
+  SECTION("short gaps, each of which fails one seam if it meets it") {
+    const std::size_t spacing = GENERATE(3'001, 9'973);
+    for (std::size_t step = spacing; step + 150 < unary.rows(); step += spacing) {
+      std::fill(&unary(step, 0), &unary(step + 150, 0), 0);
+    }
   }
   SECTION("a chain that never forgets") {
     pairwise = {{0, -9, never}, {never, 0, -9}, {never, never, 0}};

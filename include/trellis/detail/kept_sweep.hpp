@@ -36,6 +36,13 @@ class KeptSweep : public Sweep<L, Direction::forward> {
 
   const Pack* row(std::size_t offset) const { return &rows_[(offset - first_) * stride_]; }
 
+  /// Rows too many for the cache come back slowly, as the CPU does not foresee their order.
+  void prefetch_before(std::size_t offset) const {
+    if (offset < first_ + 2) return;
+    const Pack* const packs = row(offset - 2);
+    for (std::size_t i = 0; i < stride_; ++i) prefetch(packs + i);
+  }
+
  private:
   /// With a checkpoint interval, it keeps only the checkpoints.
   bool keep(Group group, StepRange offsets, std::span<const typename L::Value> opening,
@@ -43,18 +50,20 @@ class KeptSweep : public Sweep<L, Direction::forward> {
     first_ = offsets.first;
     make_room(rows_, interval > 0 ? 0 : offsets.length() * stride_);
     std::size_t checkpoint = interval > 0 ? 0 : offsets.end;
-    const auto arrived = [&](std::size_t offset) {
+    const auto arrived = [&](std::size_t offset, const auto& /*seen*/) {
       if (L::sequences > 1 || offset != checkpoint) return;
       save_checkpoint(group[0].swept.first + offset);
       checkpoint += interval;
     };
     const std::size_t first = interval > 0 ? offsets.end : offsets.first;
-    return Base::run(group, {.stop = offsets.end - 1, .opening = opening}, arrived,
-                     [&](std::size_t offset) {
-                       if (offset < first) return;
-                       Pack* copy = &rows_[(offset - first) * stride_];
-                       for (const Pack& pack : this->recurrence().message()) *copy++ = pack;
-                     });
+    const auto absorbed = [first, rows = rows_.data(), stride = stride_](std::size_t offset,
+                                                                         const auto& seen) {
+      if (offset < first) return;
+      const auto message = seen.message();
+      Pack* const copy = rows + ((offset - first) * stride);
+      for_each_index(message, [&](std::size_t i) { copy[i] = message[i]; });
+    };
+    return Base::run(group, {.stop = offsets.end - 1, .opening = opening}, arrived, absorbed);
   }
 
   [[gnu::noinline]] void save_checkpoint(std::size_t step) {

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <trellis/detail/buffer.hpp>
 #include <trellis/detail/lowered.hpp>
 #include <trellis/detail/pack.hpp>
+#include <trellis/detail/shuffle.hpp>
 #include <trellis/isa.hpp>
 #include <trellis/rebind.hpp>
 #include <trellis/semiring.hpp>
@@ -44,8 +46,12 @@ struct Layout {
     const std::size_t registers = isa == Isa::avx512 ? 16 : (isa == Isa::scalar ? 4 : 8);
     using Sum = std::conditional_t<Linearisable<S>, typename LinearValue<S>::Type, Value>;
     const std::size_t fitting = Flat<Sum, Real> ? registers * sizeof(Real) / sizeof(Sum) : 1;
-    return std::bit_floor(std::clamp<std::size_t>(fitting, 1, 8));
+    return std::bit_floor(std::clamp<std::size_t>(fitting, 1, 16));
   }();
+
+  /// The most states for which a message and the next both stay in registers, from step to step.
+  static constexpr std::size_t few_states =
+      sequences > 1 && std::same_as<Pack, N> && !Linearisable<S> ? block / 2 : 0;
 
   static constexpr std::size_t packs(std::size_t states) {
     return (states + states_per_pack - 1) / states_per_pack;
@@ -85,22 +91,12 @@ struct Layout {
 
   /// Combines the lanes of each sequence, and leaves the result in all of them.
   template <class Combine>
-  static N reduce(N lanes, Combine combine) {
-    if constexpr (states_per_pack == 1) {
-      return lanes;
-    } else {
-      auto numbers = fields_of<Real>(lanes);
-#pragma GCC unroll 4
-      for (std::size_t half = width / 2; half > 0; half /= 2) {
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < half; ++i) numbers[i] = combine(numbers[i], numbers[i + half]);
-      }
-      return numbers[0];
-    }
+  [[gnu::always_inline]] static N reduce(N lanes, Combine combine) {
+    return fold_lanes<states_per_pack / 2>(lanes, combine);
   }
 
-  static N highest(N lanes) {
-    return reduce(lanes, [](Real a, Real b) { return max(a, b); });
+  [[gnu::always_inline]] static N highest(N lanes) {
+    return reduce(lanes, [](N a, N b) { return max(a, b); });
   }
 };
 

@@ -58,6 +58,10 @@ template <class S>
 concept IsLowered =
     requires(const S& semiring) { requires std::same_as<S, Lowered<decltype(semiring.exact)>>; };
 
+/// A lowered semiring whose values are the weights themselves, so that a chain may supply them.
+template <class S>
+concept LiftsToWeight = IsLowered<S> && decltype(S::exact)::lowers_to_weight;
+
 /// The semiring that a sweep in S answers in.
 template <class S>
 const auto& exact(const S& semiring) {

@@ -92,18 +92,6 @@ N lane_numbers() {
   return load<N>(lanes.data());
 }
 
-/// A pack with `values[lane][index]` in each lane.
-template <Number N, class Pack, class Value>
-[[gnu::always_inline]] inline Pack gather(const std::array<const Value*, width_of<N>>& values,
-                                          std::size_t index) {
-  Pack pack = broadcast<N, Pack>(values[0][index]);
-#pragma GCC unroll 16
-  for (std::size_t lane = 1; lane < values.size(); ++lane) {
-    pack = blend(lane_numbers<N>() == lane, broadcast<N, Pack>(values[lane][index]), pack);
-  }
-  return pack;
-}
-
 /// The lanes in which two packs are equal.
 template <Number N, class Pack>
 [[gnu::always_inline]] inline auto same_lanes(const Pack& a, const Pack& b) {

@@ -32,6 +32,8 @@ struct Pattern {
   std::vector<std::size_t> slots;  ///< For each arc, its lane among all the packs of weights.
   std::size_t weights = 0;         ///< The number of those packs.
 
+  bool sparse = false;  ///< Whether most moves are forbidden.
+
   struct Shape {
     std::size_t inputs;
     std::size_t output_packs;
@@ -122,7 +124,7 @@ struct Pattern {
 
   /// Wide panels reuse each input more often, but narrow ones skip more zeros.
   void cut_panels(Shape shape, std::size_t arcs) {
-    const bool sparse = 3 * arcs < shape.inputs * shape.output_packs * shape.states_per_pack;
+    sparse = 3 * arcs < shape.inputs * shape.output_packs * shape.states_per_pack;
     panels.clear();
     panel_index_.clear();
     while (panel_index_.size() < shape.output_packs) {

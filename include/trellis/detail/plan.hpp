@@ -17,6 +17,9 @@ inline constexpr std::size_t most_tasks = 32;
 /// The most memory that one thread's forward messages may take before it turns to checkpoints.
 inline constexpr std::size_t message_budget = std::size_t{32} << 20U;
 
+/// The most that they may take for a group of pieces, which must be long beside their margins.
+inline constexpr std::size_t piece_budget = 4 * message_budget;
+
 constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 struct Planner {
@@ -26,6 +29,8 @@ struct Planner {
   /// What a pass keeps for each step of a group, if it comes back over its forward messages. Such a
   /// pass needs a margin after each piece too.
   std::size_t kept_bytes;
+  /// Whether the transitions are too many for the cache, which one sweep alone then waits on.
+  bool outgrows_cache;
 
   /// How many tasks so many steps are worth: each takes a tenth of a millisecond or more.
   std::size_t tasks_for(std::size_t steps) const {
@@ -69,14 +74,24 @@ struct Planner {
 
   /// Whether to try pieces on the bet that the chain forgets its start within `memory` steps.
   bool worth_cutting(std::size_t length, std::size_t memory) const {
-    return cuttable && 12 * lanes * memory <= length && fits(6 * memory);
+    const std::size_t thrift = !outgrows_cache ? 12 : (kept_bytes > 0 ? 4 : 2);
+    return cuttable && thrift * lanes * memory <= length && 8 * memory * kept_bytes <= piece_budget;
+  }
+
+  /// Wider than the memory that a trial showed, as more seams have more chances to fail.
+  std::size_t margin_for(std::size_t memory) const {
+    return kept_bytes > 0 ? 16 + memory + (memory / 2) : 2 * memory;
   }
 
   /// How many pieces to cut so many steps into, each with this margin: a whole number of groups.
   /// Messages that are kept should stay in the cache.
   std::size_t pieces(std::size_t steps, std::size_t margin) const {
-    std::size_t length = margin * (kept_bytes > 0 ? 8 : 32);
-    while (!fits(length + margin)) length /= 2;
+    std::size_t length = 32 * margin;
+    if (kept_bytes > 0) {
+      constexpr std::size_t cached = std::size_t{4} << 20U;
+      length = std::clamp(cached / kept_bytes, 8 * margin, length);
+      length = std::min(length, (piece_budget / kept_bytes) - margin);
+    }
     const std::size_t groups = divide_up(steps, lanes * length);
     return lanes * (groups > 1 ? groups + (groups % 2) : 1);  // An even number shares out better.
   }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <limits>
 #include <span>
 #include <trellis/detail/buffer.hpp>
+#include <trellis/detail/inline.hpp>
 #include <trellis/detail/kernel.hpp>
 #include <trellis/detail/layout.hpp>
+#include <trellis/detail/linear_transit.hpp>
+#include <trellis/detail/panel_reader.hpp>
 #include <trellis/detail/rescaling.hpp>
 #include <trellis/detail/transitions.hpp>
 #include <trellis/semiring.hpp>
@@ -14,17 +17,13 @@
 
 namespace trellis::detail {
 
-/// Above this, terms lost to underflow cannot have changed a sum, if no factor is above 1.
-template <std::floating_point Real>
-inline constexpr Real safe_sum =
-    std::numeric_limits<Real>::min() / std::numeric_limits<Real>::epsilon() * (1ULL << 20);
-
 /// The one recurrence, in two halves:
 ///
 ///     transit:  arriving[to] = plus over from of  message[from] times transition(from, to)
 ///     absorb:   message[to]  = arriving[to] times unary(to)
 ///
-/// The true values are these times `scale`. Backward sweeps have `flipped` operands.
+/// The true values are these times `scale`. Backward sweeps have `flipped` operands. In both
+/// halves, `unary(index)` is a pack of the step's lifted factors.
 template <class L, bool flipped>
 class Recurrence {
   using S = typename L::Ring;
@@ -33,7 +32,6 @@ class Recurrence {
   using N = typename L::N;
   using Pack = typename L::Pack;
   using Matrix = Transitions<typename L::Shared>;
-  using LinearPack = typename LinearValue<typename L::PackRing>::Type;
   using Gauge = std::conditional_t<IsLowered<S>, RangeGuard<L>, Rescaler<L>>;
 
  public:
@@ -52,40 +50,44 @@ class Recurrence {
       L::set(arriving_.data(), state, sequence, values[state]);
     }
     gauge_.forget(sequence);
+    linear_.try_again();
+    ahead_ = false;
   }
 
-  [[gnu::always_inline]] void transit(const Matrix& matrix) {
-    make_room(arriving_, matrix.output_packs());
-    [[maybe_unused]] const N floor = least_safe_sum();
-    for (const Panel& panel : matrix.pattern().panels) {
-      with_width<L::block>(panel.width, [&]<std::size_t width>() {
-        if constexpr (Linearisable<S>) {
-          transit_linearly<width>(matrix, panel, floor);
-        } else {
-          auto sums = product<width, Value>(packed_, message_, matrix, panel, matrix.weights());
-          Pack* const arriving = &arriving_[panel.first];
-#pragma GCC unroll 8
-          for (std::size_t i = 0; i < width; ++i) arriving[i] = std::move(sums[i]);
-        }
-      });
-    }
-    if constexpr (IsLowered<S>) {
-      N least = arriving_.back() + matrix.padding();
-      for (const N sum : arriving().first(arriving_.size() - 1)) least = min(least, sum);
-      least_ = least;
-    }
-  }
-
-  /// `unary(index)` is a pack of lifted factors, and `offset` counts the steps of the sweep.
   template <class Unary>
-  [[gnu::always_inline]] void absorb(Unary unary, std::size_t offset) {
-    make_room(message_, arriving_.size());
-    if constexpr (Linearisable<S>) make_room(linear_message_, arriving_.size());
-    const N size = combine(unary);
+  TRELLIS_IN_STEP void transit(const Matrix& matrix, [[maybe_unused]] Unary unary) {
+    make_room(arriving_, matrix.output_packs());
+    if constexpr (Linearisable<S>) {
+      linear_.run(packed_, matrix, message(), arriving_.data());
+    } else {
+      if constexpr (works_ahead) make_room(next_, matrix.output_packs());
+      Extremes found;
+      for (const Panel& panel : matrix.pattern().panels) {
+        with_width<L::block>(panel.width, [&]<std::size_t width>() TRELLIS_IN_STEP {
+          found = transit_panel<width>(matrix, panel, unary, found);
+        });
+      }
+      if constexpr (IsLowered<S>) gauge_.rest_on(least_arriving(matrix, found.least));
+      next_size_ = found.size;
+      ahead_ = works_ahead;
+    }
+  }
+
+  /// `offset` counts the steps of the sweep.
+  template <class Unary>
+  TRELLIS_IN_STEP void absorb(Unary unary, std::size_t offset) {
+    N size = next_size_;
+    if (works_ahead && ahead_) {
+      message_.swap(next_);
+    } else {
+      make_room(message_, arriving_.size());
+      size = combine(unary);
+    }
     if constexpr (IsLowered<S>) {
-      gauge_.inspect({message_.data(), message_.size()}, std::exchange(least_, 1), size, offset);
+      gauge_.inspect(std::span(message_.data(), message_.size()), size, offset);
     } else if constexpr (Rescalable<S>) {
       if (Gauge::wanted(size, offset)) [[unlikely]] {
+        if (Gauge::due(offset)) linear_.try_again();
         if constexpr (L::block > 1) {
           rescale_inlined(unary, size, offset);
         } else {
@@ -93,6 +95,46 @@ class Recurrence {
         }
       }
     }
+  }
+
+  /// Both halves of up to `count` steps from `offset`, with the message of a few states held in
+  /// registers. It stops before a step that needs a Rescaler, and returns how many it took. The
+  /// observers are those of Sweep::run.
+  template <std::size_t states, Direction direction, class Rows, class Arrived, class Absorbed>
+  [[gnu::flatten, gnu::noinline]] std::size_t run_in_registers(const Real* square,
+                                                               std::size_t offset,
+                                                               std::size_t count, Rows rows,
+                                                               Arrived arrived, Absorbed absorbed) {
+    constexpr Fixed<states> each;
+    InRegisters<states> now;
+    for_each_index(each, [&](std::size_t i) { now.held[i] = message_[i]; });
+    std::size_t taken = 0;
+    for (; taken < count; ++taken, offset += direction == Direction::forward ? 1 : -1) {
+      now.sums = row_product<states, flipped>(
+          packed_, each, [&](std::size_t row) -> N { return now.held[row]; },
+          [&](std::size_t row, std::size_t column) { return N(square[(row * states) + column]); });
+      const auto unary = rows(offset);
+      std::array<N, states> next;
+      for_each_index(each, [&](std::size_t i) { next[i] = weigh(now.sums[i], unary(i)); });
+      N size = size_of(next[0]);
+      N least = now.sums[0];
+      for_each_index(Fixed<states - 1>{}, [&](std::size_t i) {
+        size = grown(size, size_of(next[i + 1]));
+        least = min(least, now.sums[i + 1]);
+      });
+      if constexpr (Rescalable<S>) {
+        if (Gauge::wanted(size, offset)) break;
+      }
+      arrived(offset, now);
+      if constexpr (IsLowered<S>) {
+        gauge_.rest_on(least);
+        gauge_.inspect(std::span(next), size, offset);
+      }
+      for_each_index(each, [&](std::size_t i) { now.held[i] = next[i]; });
+      absorbed(offset, now);
+    }
+    for_each_index(each, [&](std::size_t i) { message_[i] = now.held[i]; });
+    return taken;
   }
 
   /// The plus over states of message times ending, without the scale, for every sequence.
@@ -106,76 +148,85 @@ class Recurrence {
   }
 
  private:
-  template <std::size_t width, class V, class Ring, class P, class Weight>
-  [[gnu::always_inline]] static auto product(const Ring& ring, const Buffer<P>& row,
-                                             const Matrix& matrix, const Panel& panel,
-                                             const Weight* weights, std::size_t stride = width) {
-    const P* const values = row.data();
-    const State* const inputs = matrix.pattern().inputs.data() + panel.rows;
-    const Weight* const block = weights + panel.weights;
-    return row_product<width, flipped>(
-        ring, panel.depth,
-        [=](std::size_t i) -> decltype(auto) { return L::template spread<V>(values, inputs[i]); },
-        [=](std::size_t i, std::size_t column) -> decltype(auto) {
-          return broadcast<N, P>(block[(i * stride) + column]);
-        });
+  /// Whether a transit also finds the next message, while its sums are still in registers.
+  static constexpr bool works_ahead = !Linearisable<S> && L::block > 1;
+  static constexpr Real no_size = IsLowered<S> ? 0 : -infinity<Real>;
+
+  template <std::size_t states>
+  struct InRegisters {
+    std::array<N, states> sums;
+    std::array<N, states> held;
+
+    std::span<const N, states> arriving() const { return sums; }
+    std::span<const N, states> message() const { return held; }
+  };
+
+  struct Extremes {
+    N size = no_size;  ///< Of the next message.
+    N least = 1;       ///< Of the lowered sums that arrive.
+  };
+
+  template <std::size_t width, class Unary>
+  TRELLIS_IN_STEP Extremes transit_panel(const Matrix& matrix, const Panel& panel,
+                                         [[maybe_unused]] Unary unary, Extremes found) {
+    if constexpr (works_ahead && width >= 16) {
+      // Factors retained from another sweep can arrive while the product is taken.
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < width; ++i) __builtin_prefetch(&unary(panel.first + i));
+    }
+    auto sums =
+        read_panel<L, Value>(message_.data(), matrix.weights(), matrix.pattern(), panel, width)
+            .template product<width, flipped>(packed_);
+    const std::size_t first = panel.first;
+    Pack* const arriving = &arriving_[first];
+    if constexpr (works_ahead) {
+      Pack* const next = &next_[first];
+      std::array<N, 2> sizes{found.size, no_size};  // Two, as each waits on itself.
+      N least = found.least;
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < width; ++i) {
+        const Pack pack = weigh(sums[i], unary(first + i));
+        sizes[i % 2] = grown(sizes[i % 2], size_of(pack));
+        next[i] = pack;
+        if constexpr (IsLowered<S>) least = min(least, sums[i]);
+      }
+      found = {grown(sizes[0], sizes[1]), least};
+    }
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < width; ++i) arriving[i] = std::move(sums[i]);
+    return found;
   }
 
-  /// A large message magnifies what the transitions lost when they were lowered.
-  N least_safe_sum() const {
-    N largest = 1;
-    if constexpr (Linearisable<S>) {
-      for (const LinearPack& pack : linear_message_)
-        largest = max(largest, N(packed_.linear().size(pack)));
+  /// With states in lanes, those past the last state must not count.
+  TRELLIS_IN_STEP N least_arriving(const Matrix& matrix, N least) const {
+    if constexpr (L::sequences == 1) {
+      least = arriving_.back() + matrix.padding();
+      for (const N sum : arriving().first(arriving_.size() - 1)) least = min(least, sum);
     }
-    return safe_sum<Real> * L::highest(largest);
+    return least;
   }
 
-  template <std::size_t width>
-  [[gnu::always_inline]] void transit_linearly(const Matrix& matrix, const Panel& panel, N floor) {
-    const auto linear = packed_.linear();
-    const auto sums = product<width, typename LinearValue<S>::Type>(linear, linear_message_, matrix,
-                                                                    panel, matrix.linear_weights());
-    Pack* const arriving = &arriving_[panel.first];
-    const auto* const levels = matrix.levels() + panel.first;
-    std::array<N, width> sizes;
-    N least = infinity<Real>;
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < width; ++i) {
-      arriving[i] = packed_.raise(sums[i], N(levels[i]));
-      sizes[i] = linear.size(sums[i]);
-      least = min(least, sizes[i]);
-    }
-    if (any(least < floor)) [[unlikely]] {
-      redo_exactly(matrix, panel, sizes.data(), floor);
-    }
+  TRELLIS_IN_STEP Pack weigh(const Pack& arriving, const Pack& factor) const {
+    return packed_.times(flipped ? factor : arriving, flipped ? arriving : factor);
   }
 
-  [[gnu::noinline]] void redo_exactly(const Matrix& matrix, const Panel& panel, const N* sizes,
-                                      N floor) {
-    for (std::size_t i = 0; i < panel.width; ++i) {
-      const auto unsafe = sizes[i] < floor;
-      if (!any(unsafe)) continue;
-      const auto exact =
-          product<1, Value>(packed_, message_, matrix, panel, matrix.weights() + i, panel.width);
-      arriving_[panel.first + i] = blend(unsafe, exact[0], arriving_[panel.first + i]);
-    }
+  /// The size of a message is, in each lane, its highest level or, if lowered, its sum.
+  TRELLIS_IN_STEP N size_of([[maybe_unused]] const Pack& pack) const {
+    if constexpr (IsLowered<S>) return pack;
+    if constexpr (Rescalable<S>) return packed_.level(pack);
+    return no_size;
   }
+  static N grown(N size, N more) { return IsLowered<S> ? size + more : max(size, more); }
 
-  /// Sets the message, and returns its size in each lane: the highest level or, if lowered, the
-  /// sum.
+  /// Sets the message, and returns its size.
   template <class Unary>
-  [[gnu::always_inline]] N combine(Unary unary) {
+  TRELLIS_IN_STEP N combine(Unary unary) {
     const std::span<const Pack> arriving = this->arriving();
     Pack* const message = message_.data();
-    [[maybe_unused]] LinearPack* const linear = linear_message_.data();
-    N size = IsLowered<S> ? 0 : -infinity<Real>;
+    N size = no_size;
     for (std::size_t i = 0; i < arriving.size(); ++i) {
-      const Pack& factor = unary(i);
-      Pack next = packed_.times(flipped ? factor : arriving[i], flipped ? arriving[i] : factor);
-      if constexpr (Rescalable<S>) size = max(size, N(packed_.level(next)));
-      if constexpr (IsLowered<S>) size += next;
-      if constexpr (Linearisable<S>) linear[i] = packed_.lower(next, N(0));
+      Pack next = weigh(arriving[i], unary(i));
+      size = grown(size, size_of(next));
       message[i] = std::move(next);
     }
     return size;
@@ -187,21 +238,19 @@ class Recurrence {
   }
 
   template <class Unary>
-  [[gnu::always_inline]] void rescale(Unary unary, N peak, std::size_t offset) {
+  TRELLIS_IN_STEP void rescale(Unary unary, N peak, std::size_t offset) {
     gauge_.rescale({message_.data(), message_.size()}, peak, offset, unary,
                    [&](auto divided) { return combine(divided); });
-    if constexpr (Linearisable<S>) {
-      for (std::size_t i = 0; i < message_.size(); ++i)
-        linear_message_[i] = packed_.lower(message_[i], N(0));
-    }
   }
 
   typename L::PackRing packed_;
   Gauge gauge_;
+  LinearTransit<L, flipped> linear_;
   Buffer<Pack> arriving_;
   Buffer<Pack> message_;
-  Buffer<LinearPack> linear_message_;
-  N least_ = 1;  ///< Of the lowered sums that have just arrived.
+  Buffer<Pack> next_;
+  N next_size_ = no_size;
+  bool ahead_ = false;  ///< Whether those two follow from what has arrived.
 };
 
 }  // namespace trellis::detail

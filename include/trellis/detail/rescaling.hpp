@@ -5,6 +5,8 @@
 #include <functional>
 #include <limits>
 #include <span>
+#include <trellis/detail/inline.hpp>
+#include <trellis/detail/kernel.hpp>
 #include <trellis/detail/layout.hpp>
 #include <trellis/detail/lowered.hpp>
 #include <trellis/semiring.hpp>
@@ -69,6 +71,8 @@ class Rescaler : public Scale<L> {
  public:
   using Scale<L>::Scale;
 
+  static bool due(std::size_t offset) { return (offset + 1) % rescale_period<Real> == 0; }
+
   static bool wanted(N peak, std::size_t offset) {
     const auto within = peak >= -level_range<Real>;
     return due(offset) || any(peak > level_range<Real>) ||
@@ -94,8 +98,6 @@ class Rescaler : public Scale<L> {
   }
 
  private:
-  static bool due(std::size_t offset) { return (offset + 1) % rescale_period<Real> == 0; }
-
   /// For each sequence, the entry of `row` at a state where the message has the level `peak`.
   template <class Row>
   Pack leader(std::span<const Pack> message, N peak, Row row) const {
@@ -139,32 +141,42 @@ class RangeGuard : public Scale<ExactLayout<L>> {
  public:
   explicit RangeGuard(const typename L::Ring& semiring) : Scale<ExactLayout<L>>(semiring.exact) {}
 
-  bool held() const { return held_; }
-  void reset() { held_ = true; }
+  bool held() const { return held_ && all(least_ >= Limit::least_sum); }
+  void reset() {
+    held_ = true;
+    least_ = 1;
+  }
 
-  /// For a sum that a result rests on.
+  /// Notes a sum that a result rests on, or the least of several, in each lane.
+  void rest_on(N least) { least_ = min(least_, least); }
+
+  /// The same for a sum that no later step will find to be infinite.
   void require(N sum) { held_ &= all(sum >= Limit::least_sum && sum < infinity<Real>); }
 
-  /// `least` is the smallest entry that has arrived, and `sum` that of the message, in each lane.
-  void inspect(std::span<N> message, N least, N sum, std::size_t offset) {
+  /// `sum` is that of the message, in each lane.
+  template <std::size_t extent>
+  TRELLIS_IN_STEP void inspect(std::span<N, extent> message, N sum, std::size_t offset) {
     constexpr std::size_t period = rescale_period<Real> / 8;
     const auto enough = sum >= 1 / Limit::message;
-    if ((offset + 1) % period != 0 && all(sum <= Limit::message && least >= Limit::least_sum) &&
+    if ((offset + 1) % period != 0 && all(sum <= Limit::message) &&
         (L::sequences == 1 ? any(enough) : all(enough))) [[likely]] {
       return;
     }
     sum = L::reduce(sum, std::plus{});
-    held_ &= all(least >= Limit::least_sum && sum >= 1 / Limit::jump && sum <= Limit::jump);
+    held_ &= all(sum >= 1 / Limit::jump && sum <= Limit::jump);
     const N power = map_bits(sum, [](auto bits) {
       return bits & decltype(bits)(std::bit_cast<Bits<Real>>(infinity<Real>));
     });
-    const N inverse = 1 / power;
-    for (N& entry : message) entry *= inverse;
+    const N inverse = map_bits(power, [](auto bits) {
+      return decltype(bits)(2 * std::bit_cast<Bits<Real>>(Real{1})) - bits;
+    });
+    for_each_index(message, [&](std::size_t i) { message[i] = message[i] * inverse; });
     this->multiply(this->packed_.raise(power, 0), offset);
   }
 
  private:
   bool held_ = true;
+  N least_ = 1;
 };
 
 }  // namespace trellis::detail

@@ -78,7 +78,7 @@ class PassPool {
 ///   semiring, source
 ///   keeps_messages                   whether its passes come back over the forward messages
 ///   Pass<Layout>(semiring, query)    with `run(group)`, and then `summary(lane)`
-///   join(summary, next)              appends the next piece; false if the seam between them fails
+///   join(summary, next)              appends the next piece, or returns false if their seam fails
 ///   finish(window, summary, task)    takes the summary of a whole sequence
 template <Isa isa, class Query>
 class Schedule {
@@ -95,7 +95,8 @@ class Schedule {
         vectorised && source.constant_transitions() && time_invariant(query.semiring);
     const std::size_t states = source.states(0);
     planner_ = {lanes ? Several::sequences : 1, states, lanes && Cuttable<S>,
-                Query::keeps_messages ? states * sizeof(typename Several::Pack) : 0};
+                Query::keeps_messages ? states * sizeof(typename Several::Pack) : 0,
+                lanes && Cuttable<S> && outgrows_cache(source)};
     // A semiring that takes the site, or owns memory, may call code that is not ready for threads.
     parallel_ =
         source.thread_safe() && Flat<ValueOf<S>, RealOf<S>> && time_invariant(query.semiring);
@@ -121,6 +122,15 @@ class Schedule {
   }
 
  private:
+  static bool outgrows_cache(const Source<RealOf<S>>& source) {
+    constexpr std::size_t fitting = (std::size_t{1} << 20U) / sizeof(RealOf<S>);
+    const std::size_t all = source.states(0) * source.states(0);
+    if (all < fitting || source.length() < 32 * Several::sequences) return false;
+    std::vector<Arc<RealOf<S>>> arcs;
+    source.fill_arcs(0, arcs);
+    return 3 * arcs.size() > all;
+  }
+
   void run_whole(auto& pool, Group group, std::size_t task) {
     pool.lend([&](auto& pass) {
       pass.run(group);
@@ -130,61 +140,84 @@ class Schedule {
     });
   }
 
+  /// The steps of a sequence, from its start, whose pieces have been joined.
+  struct Progress {
+    std::optional<Summary> summary;
+    std::size_t end;
+    std::size_t lost = 0;  ///< The steps that were run in vain.
+  };
+
   /// Runs a long sequence as overlapping pieces. Each starts from nothing, on the bet that the
   /// chain forgets its start within `memory` steps, and every seam is checked. The first pieces are
-  /// short, to lose that bet cheaply, and the rest get twice the margin. It tries ever longer
-  /// memories while they, and the work lost so far, are small beside the sequence.
+  /// short, to lose that bet cheaply, and the rest get a wider margin. After a failure it goes on
+  /// with twice the memory, while that and the work lost so far are small beside the sequence.
   bool run_cut(const Window& sequence, std::size_t task) {
     if constexpr (vectorised && Cuttable<S>) {
       const StepRange whole = sequence.whole;
-      std::size_t spent = 0;
+      Progress done{std::nullopt, whole.first};
       for (std::size_t memory = 16;
-           planner_.worth_cutting(whole.length(), memory) && spent <= whole.length(); memory *= 2) {
+           planner_.worth_cutting(whole.length(), memory) && done.lost <= whole.length();
+           memory *= 2) {
         const StepRange trial{whole.first, whole.first + (planner_.lanes * memory)};
-        auto summary = run_pieces(sequence, trial, planner_.lanes, memory, spent);
-        if (!summary) continue;
-        const StepRange rest{trial.end, whole.end};
-        auto more = run_pieces(sequence, rest, planner_.pieces(rest.length(), 2 * memory),
-                               2 * memory, spent);
-        if (!more || !query_.join(*summary, *more)) continue;
-        query_.finish(sequence, *summary, task);
+        if (!done.summary) run_pieces(sequence, trial, planner_.lanes, memory, done);
+        if (!done.summary) continue;
+        const std::size_t margin = planner_.margin_for(memory);
+        const StepRange rest{done.end, whole.end};
+        run_pieces(sequence, rest, planner_.pieces(rest.length(), margin), margin, done);
+        if (done.end < whole.end) continue;
+        query_.finish(sequence, *done.summary, task);
         return true;
       }
     }
     return false;
   }
 
-  /// The summary of `steps`, run as `count` pieces, or nothing if a seam failed.
-  std::optional<Summary> run_pieces(const Window& sequence, StepRange steps, std::size_t count,
-                                    std::size_t margin, std::size_t& spent) {
-    const std::size_t groups = count / Several::sequences;
+  /// Runs `steps` as `count` pieces, in parts that are a task each, and appends the parts up to the
+  /// first seam that fails.
+  void run_pieces(const Window& sequence, StepRange steps, std::size_t count, std::size_t margin,
+                  Progress& done) {
+    constexpr std::size_t lanes = Several::sequences;
+    const std::size_t groups = count / lanes;
     std::vector<std::optional<Summary>> parts(std::min(groups, planner_.tasks_for(steps.length())));
-    std::atomic<bool> failed = false;
-    const auto append = [&](std::optional<Summary>& so_far, Summary& next) {
-      if (!so_far) {
-        so_far = next;
-      } else if (!query_.join(*so_far, next)) {
-        failed = true;
-      }
+    const auto first_piece = [&](std::size_t part) { return part * groups / parts.size() * lanes; };
+    const auto piece = [&](std::size_t i) {
+      return planner_.piece(sequence, steps, i, count, margin);
     };
+    // The parts before a failure always finish, so that threads do not change what is kept.
+    std::atomic<std::size_t> failed = parts.size();
     for_each_task(parts.size(), parallel_, [&](std::size_t part) {
       several_.lend([&](auto& pass) {
-        std::array<Window, Several::sequences> group;
-        const std::size_t end = (part + 1) * groups / parts.size();
-        for (std::size_t i = part * groups / parts.size(); i < end && !failed; ++i) {
-          for (std::size_t lane = 0; lane < group.size(); ++lane) {
-            group[lane] = planner_.piece(sequence, steps, (i * group.size()) + lane, count, margin);
-          }
+        std::array<Window, lanes> group;
+        std::optional<Summary> summary;
+        for (std::size_t i = first_piece(part); i < first_piece(part + 1); i += lanes) {
+          if (failed < part) return;
+          for (std::size_t lane = 0; lane < lanes; ++lane) group[lane] = piece(i + lane);
           pass.run(group);
-          for (std::size_t lane = 0; lane < group.size(); ++lane)
-            append(parts[part], pass.summary(lane));
+          for (std::size_t lane = 0; lane < lanes; ++lane) {
+            if (append(summary, pass.summary(lane))) continue;
+            failed = std::min(part, failed.load());
+            return;
+          }
         }
+        parts[part] = std::move(summary);
       });
     });
-    for (std::size_t part = 1; part < parts.size() && !failed; ++part)
-      append(parts[0], *parts[part]);
-    spent += steps.length() / 2;  // On average a failure comes half way, whatever the threads did.
-    return failed ? std::nullopt : std::move(parts[0]);
+    std::size_t part = 0;
+    for (; part < parts.size() && parts[part] && append(done.summary, *parts[part]); ++part) {
+      done.end = piece(first_piece(part + 1) - 1).kept.end;
+    }
+    if (part == parts.size()) return;
+    // A seam between two parts is only checked once they have all run.
+    done.lost += parts[part] ? steps.end - done.end : steps.length() / parts.size();
+    if (part > 0 || !parts[0]) return;
+    // What was kept may be the side of that seam that is wrong.
+    done = {std::nullopt, sequence.whole.first, done.lost + (done.end - sequence.whole.first)};
+  }
+
+  bool append(std::optional<Summary>& so_far, Summary& next) {
+    if (so_far) return query_.join(*so_far, next);
+    so_far = next;
+    return true;
   }
 
   Query& query_;

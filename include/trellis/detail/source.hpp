@@ -41,6 +41,7 @@ class Source {
   virtual Real pairwise(std::size_t step, std::size_t from, std::size_t to) const = 0;
   virtual void fill_arcs(std::size_t step, std::vector<Arc<Real>>& arcs) const = 0;
   virtual void fill_unary(std::span<const std::size_t> steps, UnaryBlock<Real> block) const = 0;
+  virtual bool fill_weights(std::span<const std::size_t> steps, UnaryBlock<Real> block) const = 0;
 
   bool restricts_ends() const { return true; }
   std::size_t length() const { return sequences().back().end; }
@@ -136,6 +137,9 @@ class SourceOf final : public Source<Real> {
 
   void fill_unary(std::span<const std::size_t> steps, UnaryBlock<Real> block) const override {
     trellis::fill_unary(chain_, steps, block);
+  }
+  bool fill_weights(std::span<const std::size_t> steps, UnaryBlock<Real> block) const override {
+    return trellis::fill_weights(chain_, steps, block);
   }
 
  private:

@@ -46,14 +46,15 @@ class StepperOn final : public Stepper<typename L::Ring> {
   std::span<const Value> take(std::size_t step, std::span<Value> arriving) override {
     reading_ = Window::over(0, {0, step + 1});
     unaries_.fetch({&reading_, 1}, {step, step + 1});
+    const auto unary = unaries_.rows()(step);
     if (step == 0) {
       recurrence_.start(0, opening_.at(reading_));
     } else {
       transitions_.load(step - 1, 0);
-      recurrence_.transit(transitions_);
+      recurrence_.transit(transitions_, unary);
     }
     unpack(recurrence_.arriving(), arriving);
-    recurrence_.absorb(unaries_.row(step), step);
+    recurrence_.absorb(unary, step);
     taken_ = reading_;
     if constexpr (L::width == 1) {
       return recurrence_.message();

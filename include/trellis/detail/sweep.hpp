@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <trellis/detail/boundary.hpp>
+#include <trellis/detail/inline.hpp>
 #include <trellis/detail/recurrence.hpp>
 #include <trellis/detail/seams.hpp>
 #include <trellis/detail/transitions.hpp>
@@ -16,7 +17,7 @@
 
 namespace trellis::detail {
 
-inline constexpr auto unobserved = [](std::size_t /*offset*/) {};
+inline constexpr auto unobserved = [](std::size_t /*offset*/, const auto& /*seen*/) {};
 
 /// Runs the recurrence over a group of windows, in either direction.
 template <class L, Direction direction>
@@ -51,8 +52,9 @@ class Sweep {
     std::span<const Value> opening;
   };
 
-  /// Calls `arrived(offset)` before each unary factor is absorbed and `absorbed(offset)` after.
-  /// Returns false if it gave up, which only a Lowered sweep does.
+  /// Calls `arrived(offset, seen)` before each unary factor is absorbed and `absorbed(offset,
+  /// seen)` after, where `seen` has the recurrence's `arriving()` and `message()`. Returns false if
+  /// it gave up, which only a Lowered sweep does.
   template <class Arrived, class Absorbed>
   bool run(Group group, Arrived arrived, Absorbed absorbed) {
     return run(group, {forward ? longest(group) - 1 : 0, {}}, arrived, absorbed);
@@ -75,8 +77,7 @@ class Sweep {
   }
 
   template <class Arrived, class Absorbed>
-  [[gnu::always_inline]] bool take_steps(Group group, Extent extent, Arrived arrived,
-                                         Absorbed absorbed) {
+  TRELLIS_IN_STEP bool take_steps(Group group, Extent extent, Arrived arrived, Absorbed absorbed) {
     const std::size_t length = longest(group);
     const std::size_t steps = forward ? extent.stop + 1 : length - extent.stop;
     const auto offset_at = [&](std::size_t done) { return forward ? done : length - 1 - done; };
@@ -89,18 +90,26 @@ class Sweep {
       const std::size_t first = offset_at(done) / block * block;
       const StepRange fetched{first, std::min(first + block, length)};
       unaries.fetch(group, fetched);
+      const auto rows = unaries.rows();
       for (const std::size_t until = std::min(done + fetched.length(), steps); done < until;
            ++done) {
+        if (L::few_states > 0 && done > 1 && transitions_.output_packs() <= L::few_states) {
+          const std::size_t from = offset_at(done);
+          const std::size_t unmarked = std::min(until - done, forward ? mark - from : from - mark);
+          done += take_few<L::few_states>(from, unmarked, rows, arrived, absorbed);
+          if (done == until) break;
+        }
         const std::size_t offset = offset_at(done);
+        const auto unary = rows(offset);
         if (done > 0) {
           transitions_.load(lead.swept.first + offset - (forward ? 1 : 0), lead.whole.first);
-          recurrence_.transit(transitions_);
+          recurrence_.transit(transitions_, unary);
         }
         const bool marked = offset == mark;
         if (marked) mark = meet_edges(group, offset, done > 0);
-        arrived(offset);
-        recurrence_.absorb(unaries.row(offset), offset);
-        absorbed(offset);
+        arrived(offset, recurrence_);
+        recurrence_.absorb(unary, offset);
+        absorbed(offset, recurrence_);
         if (forward && marked) close(group, offset);
       }
       if constexpr (IsLowered<S>) {
@@ -108,6 +117,18 @@ class Sweep {
       }
     }
     return true;
+  }
+
+  /// Finds the copy of the recurrence for this many states, and returns how many steps it took.
+  template <std::size_t states, class... Arguments>
+  std::size_t take_few([[maybe_unused]] Arguments... arguments) {
+    if constexpr (states < 2) {
+      return 0;
+    } else {
+      if (transitions_.output_packs() < states) return take_few<states - 1>(arguments...);
+      return recurrence_.template run_in_registers<states, direction>(transitions_.square(),
+                                                                      arguments...);
+    }
   }
 
   [[gnu::noinline]] void start(Group group, std::span<const Value> opening) {

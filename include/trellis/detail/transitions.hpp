@@ -9,6 +9,7 @@
 #include <trellis/detail/pattern.hpp>
 #include <trellis/detail/source.hpp>
 #include <trellis/semiring.hpp>
+#include <utility>
 #include <vector>
 
 namespace trellis::detail {
@@ -46,6 +47,20 @@ class Transitions {
   const Weight* weights() const { return weights_.data(); }
   decltype(auto) weight_of(std::size_t arc) const { return L::get(weights(), pattern_.slots[arc]); }
 
+  /// The weights of a few states again, input by output with the zeros in place.
+  const Weight* square() {
+    if (square_.empty()) {
+      const std::size_t states = shape_.inputs;
+      square_.assign(states * states, packed_.zero());
+      for (std::size_t i = 0; i < arcs_.size(); ++i) {
+        auto [input, output, log_weight] = arcs_[i];
+        if (direction_ == Direction::backward) std::swap(input, output);
+        square_[(input * states) + output] = weight_of(i);
+      }
+    }
+    return square_.data();
+  }
+
   /// The weights again, each relative to the level of the largest into the same output.
   const LinearWeight* linear_weights() const { return linear_weights_.data(); }
   const N* levels() const { return levels_.data(); }
@@ -62,6 +77,7 @@ class Transitions {
       for (N& weight : weights_)
         weight = select(weight <= Bounds<Real>::transition, weight, infinity<Real>);
     }
+    square_.clear();
     loaded_ = true;
   }
 
@@ -139,6 +155,7 @@ class Transitions {
   Pattern pattern_;
   std::vector<Real> log_weights_;
   Buffer<Weight> weights_;
+  Buffer<Weight> square_;
   Buffer<LinearWeight> linear_weights_;
   Buffer<N> levels_;
   N padding_ = 0;

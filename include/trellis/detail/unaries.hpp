@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <trellis/detail/buffer.hpp>
 #include <trellis/detail/layout.hpp>
+#include <trellis/detail/plan.hpp>
 #include <trellis/detail/source.hpp>
 #include <trellis/detail/window.hpp>
 #include <trellis/semiring.hpp>
-#include <vector>
 
 namespace trellis::detail {
 
@@ -30,16 +31,16 @@ class Unaries {
   [[gnu::noinline]] std::size_t block_length() const {
     if (!source_.constant_transitions()) return 1;
     constexpr std::size_t bytes = 16 << 10;
-    constexpr std::size_t unit = L::sequences == 1 ? 16 : 2;
-    const std::size_t fitting = bytes / (L::packs(source_.states(0)) * (sizeof(N) + sizeof(Pack)));
-    return unit * std::max<std::size_t>(1, fitting / unit);
+    constexpr std::size_t unit = L::sequences == 1 ? 16 : 4;
+    const std::size_t fitting = bytes / (L::packs(source_.states(0)) * sizeof(N));
+    return unit * std::clamp<std::size_t>(fitting / unit, 1, 16);
   }
 
   /// Until the next call, keeps the blocks of a group of this length for a second sweep, if they
-  /// will stay in the cache. Both sweeps must ask for the same blocks.
+  /// are not too many. Both sweeps must ask for the same blocks.
   void retain(std::size_t length) {
     const std::size_t size = length * L::packs(source_.states(0));
-    retaining_ = source_.constant_transitions() && size * sizeof(Pack) <= (std::size_t{2} << 20U);
+    retaining_ = source_.constant_transitions() && size * sizeof(Pack) <= message_budget / 2;
     held_ = 0;
     if (retaining_ && lifted_.size() < size) make_room(lifted_, size);
   }
@@ -50,59 +51,95 @@ class Unaries {
     first_ = offsets.first;
     states_ = source_.states(group[0].swept.first + offsets.first);
     const std::size_t packs = L::packs(states_);
-    if (lifted_.size() < offsets.length() * packs) make_room(lifted_, offsets.length() * packs);
+    const std::size_t size = offsets.length() * packs;
+    if (lifted_.size() < size) make_room(lifted_, size);
     rows_ = &lifted_[retaining_ ? offsets.first * packs : 0];
     row_stride_ = L::sequences == 1 ? packs : 1;
     pack_stride_ = L::sequences == 1 ? 1 : offsets.length();
     if (offsets.end <= held_) return;
     if (retaining_ && offsets.first == held_) held_ = offsets.end;
     list_steps(offsets);
-    make_room(numbers_, offsets.length() * packs);
-    for (std::size_t i = packs; states_ % L::states_per_pack != 0 && i <= numbers_.size();
-         i += packs) {
-      numbers_[i - 1] = -infinity<Real>;  // The lanes past the last state stay so.
-    }
-    auto* const data = reinterpret_cast<Real*>(numbers_.data());
+    const std::span<N> numbers = room_for_numbers(size);
+    auto* const data = reinterpret_cast<Real*>(numbers.data());
     block_ = L::sequences == 1 ? UnaryBlock<Real>{data, packs * L::width, 1}
                                : UnaryBlock<Real>{data, 1, steps_.size()};
-    source_.fill_unary(steps_, block_);
-    lift_block();
+    const std::span<const std::size_t> steps(steps_.data(), steps_.size());
+    if constexpr (LiftsToWeight<S>) {
+      if (has_weights_) pad(numbers, 0);
+      has_weights_ = has_weights_ && source_.fill_weights(steps, block_);
+      if (has_weights_) return;
+    }
+    pad(numbers, -infinity<Real>);
+    source_.fill_unary(steps, block_);
+    if (!all(sum_of(numbers) < infinity<Real>)) check_each();
+    if constexpr (LiftsWithSite<S>) {
+      lift_with_sites(size);
+    } else {
+      lift_block(numbers);
+    }
   }
 
-  /// A function from the index of a pack to its lifted factors at a fetched offset.
-  auto row(std::size_t offset) {
-    return [lifted = rows_ + ((offset - first_) * row_stride_), stride = pack_stride_](
-               std::size_t pack) -> const Pack& { return lifted[pack * stride]; };
+  /// `rows()(offset)(index)` is a pack of the lifted factors at a fetched offset.
+  auto rows() const {
+    return [block = rows_, first = first_, down = row_stride_,
+            across = pack_stride_](std::size_t offset) {
+      return [lifted = block + ((offset - first) * down), across](std::size_t pack) -> const Pack& {
+        return lifted[pack * across];
+      };
+    };
   }
 
  private:
+  static constexpr bool in_place = std::same_as<Pack, N> && !LiftsWithSite<S>;
+
+  std::span<N> room_for_numbers(std::size_t size) {
+    if constexpr (in_place) {
+      return {rows_, size};
+    } else {
+      make_room(numbers_, size);
+      return {numbers_.data(), size};
+    }
+  }
+
+  /// Fills the lanes past the last state, which the chain leaves as they are.
+  void pad(std::span<N> numbers, Real filling) const {
+    if (states_ % L::states_per_pack == 0) return;
+    const std::size_t packs = L::packs(states_);
+    for (std::size_t i = packs; i <= numbers.size(); i += packs) numbers[i - 1] = filling;
+  }
+
   void list_steps(StepRange offsets) {
+    const std::size_t count = offsets.length();
     std::array<std::size_t, L::sequences> next;
     std::array<std::size_t, L::sequences> last;
     for (std::size_t lane = 0; lane < L::sequences; ++lane) {
       next[lane] = window_in(group_, lane).swept.first + offsets.first;
       last[lane] = window_in(group_, lane).swept.end - 1;
     }
-    steps_.resize(offsets.length() * L::sequences);
-    std::size_t* steps = steps_.data();
-    for (std::size_t i = 0; i < offsets.length(); ++i, steps += L::sequences) {
+    make_room(steps_, count * L::sequences);
+    std::size_t* const steps = steps_.data();
+    for (std::size_t i = 0; i < count; ++i) {
       for (std::size_t lane = 0; lane < L::sequences; ++lane)
-        steps[lane] = min(next[lane] + i, last[lane]);
+        steps[(i * L::sequences) + lane] = min(next[lane] + i, last[lane]);
     }
   }
 
   /// NaN and plus infinity survive a sum. A sum that merely overflows costs a second look.
-  [[gnu::flatten]] void lift_block() {
-    const std::span<const N> numbers(numbers_.data(), numbers_.size());
+  static N sum_of(std::span<const N> numbers) {
     N even = 0;
-    N odd = numbers.back();
-    for (std::size_t i = 1; i < numbers.size(); i += 2) {
-      even += numbers[i - 1];
-      odd += numbers[i];
+    N odd = 0;
+    std::size_t i = 0;
+    for (; i + 4 <= numbers.size(); i += 4) {
+      even += numbers[i] + numbers[i + 1];
+      odd += numbers[i + 2] + numbers[i + 3];
     }
-    if (!all(even + odd < infinity<Real>)) check_each();
-    if constexpr (LiftsWithSite<S>) {
-      lift_with_sites();
+    for (; i < numbers.size(); ++i) odd += numbers[i];
+    return even + odd;
+  }
+
+  [[gnu::flatten]] void lift_block(std::span<N> numbers) {
+    if constexpr (in_place) {
+      for (N& number : numbers) number = packed_.lift(number);
     } else {
       Pack* const lifted = rows_;
       for (std::size_t i = 0; i < numbers.size(); ++i) lifted[i] = packed_.lift(numbers[i]);
@@ -117,8 +154,8 @@ class Unaries {
     }
   }
 
-  void lift_with_sites() {
-    std::fill_n(rows_, numbers_.size(), packed_.zero());
+  void lift_with_sites(std::size_t size) {
+    std::fill_n(rows_, size, packed_.zero());
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       const std::size_t step = steps_[i] - window_in(group_, i % L::sequences).whole.first;
       for (std::size_t state = 0; state < states_; ++state) {
@@ -135,13 +172,14 @@ class Unaries {
   Group group_;
   std::size_t first_ = 0;
   std::size_t states_ = 0;
-  std::vector<std::size_t> steps_;
+  Buffer<std::size_t> steps_;
   Buffer<N> numbers_;
   UnaryBlock<Real> block_{};
   Buffer<Pack> lifted_;
   Pack* rows_ = nullptr;  ///< The block in hand, laid out as its numbers were.
   std::size_t row_stride_ = 0;
   std::size_t pack_stride_ = 0;
+  bool has_weights_ = true;  ///< Until the chain says otherwise.
   bool retaining_ = false;
   std::size_t held_ = 0;  ///< The offsets before this one are retained.
 };

@@ -1,0 +1,97 @@
+// Prints two tables in Markdown: what trying to cut a chain costs when it never forgets its start,
+// and float beside double.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+#include <random>
+#include <trellis/array_chain.hpp>
+#include <trellis/semirings/queries.hpp>
+
+namespace {
+
+using namespace trellis;
+
+constexpr std::size_t steps = 100'000;
+
+template <class Work>
+double nanoseconds_a_step(Work work) {
+  double least = infinity<double>;
+  for (int repeat = 0; repeat < 7; ++repeat) {
+    const std::clock_t start = std::clock();
+    work();
+    least = std::min(least, static_cast<double>(std::clock() - start));
+  }
+  return 1e9 * least / CLOCKS_PER_SEC / steps;
+}
+
+/// Random unary factors, and the moves that `allowed(from, to)` accepts.
+template <class Real, class Allowed>
+auto random_chain(std::size_t states, Allowed allowed) {
+  std::mt19937_64 random(states);
+  std::uniform_real_distribution<Real> log_weight(-3, 0);
+  Table<Real> unary(steps, states);
+  Table<Real> pairwise(states, states, -infinity<Real>);
+  for (Real& entry : unary.entries()) entry = log_weight(random);
+  for (std::size_t from = 0; from < states; ++from) {
+    for (std::size_t to = 0; to < states; ++to) {
+      if (allowed(from, to)) pairwise(from, to) = log_weight(random);
+    }
+  }
+  return ArrayChain(std::move(unary), std::move(pairwise));
+}
+
+/// The time of the whole schedule over that of its last resort, one plain sweep.
+template <class Query>
+double over_one_sweep(Query query) {
+  using Single = detail::SingleLayout<std::remove_cvref_t<decltype(query.semiring)>, native_isa>;
+  const detail::Window whole = detail::Window::over(0, {0, steps});
+  return nanoseconds_a_step([&] { detail::Schedule<native_isa, Query>(query).run(); }) /
+         nanoseconds_a_step([&] { detail::GuardedPass<Single, Query>(query).run({&whole, 1}); });
+}
+
+template <class Allowed>
+void print_unforgetting(std::string_view name, std::size_t states, Allowed allowed) {
+  const auto chain = random_chain<double>(states, allowed);
+  const auto source = detail::source_of<double>(chain);
+  const SumProduct sum;
+  const MaxPlus best;
+  detail::PosteriorQuery<double> posteriors{sum, source, {.rows = true}};
+  posteriors.result = {{0}, Table<double>(steps, states), {}};
+  fmt::print("| {}, K = {} | {:.2f} | {:.2f} | {:.2f} |\n", name, states,
+             over_one_sweep(detail::TotalQuery<SumProduct<>>{sum, source, {sum.zero()}}),
+             over_one_sweep(
+                 detail::TracebackQuery<MaxPlus<>>{best, source, {{0, std::vector<State>(steps)}}}),
+             over_one_sweep(posteriors));
+}
+
+template <class Real>
+void print_precision(std::string_view name, std::size_t states) {
+  const auto chain = random_chain<Real>(states, [](std::size_t, std::size_t) { return true; });
+  fmt::print("| {}, K = {} | {:.1f} | {:.1f} | {:.1f} |\n", name, states,
+             nanoseconds_a_step([&] { return log_likelihood(chain); }),
+             nanoseconds_a_step([&] { return viterbi(chain); }),
+             nanoseconds_a_step([&] { return posterior(chain); }));
+}
+
+void print_header(std::string_view title) {
+  fmt::print("\n| {} | likelihood | Viterbi | posteriors |\n| --- | --- | --- | --- |\n", title);
+}
+
+}  // namespace
+
+int main() {
+  set_threads(1);
+  print_header("Time over that of one plain sweep");
+  for (const std::size_t states : {4, 16, 64}) {
+    print_unforgetting("left-to-right", states,
+                       [](std::size_t from, std::size_t to) { return to - from <= 1; });
+    print_unforgetting("two closed halves", states,
+                       [](std::size_t from, std::size_t to) { return from % 2 == to % 2; });
+  }
+  print_header("ns a step, from arrays");
+  for (const std::size_t states : {4, 16, 64}) {
+    print_precision<double>("double", states);
+    print_precision<float>("float", states);
+  }
+}
