@@ -205,7 +205,8 @@ void stream_data(const std::string& source, const Hmm& model, const DataOptions&
                  const StreamHandlers& handlers) {
   const ColumnTypes types = column_types(model);
   Lines lines(source, handlers);
-  const DataOptions options = detail::with_format(given, lines.peek(), source, types);
+  DataOptions options = detail::with_format(given, lines.peek(), source, types);
+  if (options.model_columns.empty()) options.model_columns = model.column_names();
   if (options.format == DataFormat::fasta) {
     return stream_fasta(lines, source, types, options, handlers);
   }

@@ -5,6 +5,7 @@
 #include <trellis/models/data_file.hpp>
 #include <trellis/models/data_stream.hpp>
 #include <trellis/models/families/categorical.hpp>
+#include <trellis/models/families/multivariate_gaussian.hpp>
 #include <utility>
 #include <vector>
 
@@ -220,6 +221,24 @@ TEST_CASE("a stream of FASTA may be cut anywhere, even within a byte-order mark"
   stream_data("data.fa", model, {},
               {give, take, [](const std::string& warning) { FAIL(warning); }});
   CHECK(steps == "one line 2: 0; one line 2: 1; one line 3: nan; two line 5: 1; ");
+}
+
+TEST_CASE("a stream finds the model's columns by name", "[data]") {
+  const MultivariateGaussian emission(Table<double>(1, 2), {Table<double>{{1, 0}, {0, 1}}});
+  const Hmm model = Hmm({1}, {{1}}, emission).with_column_names({"a", "b"});
+  std::string_view text = "b,a\n1,2\n4,3\n";
+  const auto give = [&](std::span<char> buffer) {
+    const std::size_t size = text.copy(buffer.data(), buffer.size());
+    text.remove_prefix(size);
+    return size;
+  };
+  std::string steps;
+  const auto take = [&](const StreamedStep& step) {
+    steps += fmt::format("{}; ", fmt::join(step.values, ":"));
+  };
+  stream_data("data.csv", model, {},
+              {give, take, [](const std::string& warning) { FAIL(warning); }});
+  CHECK(steps == "2:1; 3:4; ");
 }
 
 }  // namespace trellis::test
