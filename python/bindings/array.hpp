@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -16,6 +17,9 @@
 // NumPy arrays by its C interface, as nanobind's general route would double the cost of a short
 // call.
 namespace trellis::python {
+
+/// Must be called before anything else here.
+void import_numpy();
 
 /// NumPy's letter for a type. Unsigned integers are shown as signed, so that states subtract.
 template <class Number>
@@ -69,6 +73,9 @@ class Array : public AnyArray {
     return std::move(*found);
   }
 };
+
+/// A plain numeric array of one or two dimensions, as doubles, without a call into Python.
+std::optional<Array<>> quick_doubles(nb::handle object);
 
 /// An array over `data`, which keeps `owner` alive.
 nb::object make_array(void* data, char type, std::initializer_list<std::size_t> shape,

@@ -34,7 +34,12 @@ struct Input {
     if (lengths) batch = {{chain.nodes, *lengths}, chain.stages};
   }
 
-  std::optional<std::vector<std::size_t>> lengths() const;
+  std::optional<std::vector<std::size_t>> lengths() const {
+    if (!batch) return std::nullopt;
+    std::vector<std::size_t> each;
+    for (const StepRange steps : batch->sequences()) each.push_back(steps.length());
+    return each;
+  }
   /// The most at any step.
   std::size_t states() const { return chain.stages.state_of(most_states(chain.nodes)); }
 
@@ -71,7 +76,17 @@ struct Input {
   }
 
   /// Visits the batch's sequences, passing over ImpossibleSequence and naming them in other errors.
-  void for_each_sequence(const std::function<void(std::size_t, StepRange)>& visit) const;
+  void for_each_sequence(const std::function<void(std::size_t, StepRange)>& visit) const {
+    for (std::size_t index = 0; index < batch->size(); ++index) {
+      try {
+        visit(index, batch->sequences()[index]);
+      } catch (const ImpossibleSequence&) {
+        continue;
+      } catch (const InvalidInput& error) {
+        throw InvalidInput("sequence {}: {}", index, error.what());
+      }
+    }
+  }
 
   Sequence chain;
   std::optional<InStates<Batch<AnyChain>>> batch;
