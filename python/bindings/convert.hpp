@@ -85,6 +85,21 @@ T from_python(nb::handle object, const std::string& name) {
   return Convert<T>::from(object, name);
 }
 
+/// The entry of a dict, which messages call by its key.
+template <class T>
+T from_entry(const nb::dict& entries, const char* key) {
+  return from_python<T>(nb::object(entries[key]), key);
+}
+
+/// Lets Ctrl-C through, and asks `report` whether to go on unless it is None.
+template <class... Figures>
+bool go_on(nb::handle report, const Figures&... figures) {
+  poll_interrupts();
+  if (report.is_none()) return true;
+  const nb::gil_scoped_acquire gil;
+  return nb::cast<bool>(report(to_python(figures)...));
+}
+
 /// An instance of a class in trellis.results.
 template <class... Fields>
 nb::object record(const char* type, Fields... fields) {

@@ -38,7 +38,7 @@ nb::list tag_sequences(const Crf& model, const CrfData& data, const nb::list& na
 
 nb::tuple train(const CrfData& data, const nb::dict& given, nb::handle report) {
   const auto option = [&]<class T>(const char* key, T& value) {
-    value = from_python<T>(nb::object(given[key]), key);
+    value = from_entry<T>(given, key);
   };
   CrfOptions options;
   option("l1", options.l1);
@@ -51,10 +51,7 @@ nb::tuple train(const CrfData& data, const nb::dict& given, nb::handle report) {
     refuse_type(moves, "forbidden", "a list of pairs of labels");
   }
   options.progress = [&](std::size_t iterations, double loss) {
-    poll_interrupts();
-    if (report.is_none()) return true;
-    const nb::gil_scoped_acquire gil;
-    return nb::cast<bool>(report(iterations, loss));
+    return go_on(report, iterations, loss);
   };
   CrfFit fit = without_gil([&] { return train_crf(data, options); });
   return nb::make_tuple(std::move(fit.model), fit.history, stop_name(fit.stopped), fit.warnings);

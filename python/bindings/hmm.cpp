@@ -139,7 +139,7 @@ Emission make_emission(std::string_view name, const nb::dict& parameters) {
   for_each_family([&]<class F>(std::type_identity<F>) {
     if (F::name != name) return;
     emission = make_family<F>([&]<class T>(const char* key, std::type_identity<T>) {
-      return from_python<T>(nb::object(parameters[key]), key);
+      return from_entry<T>(parameters, key);
     });
   });
   if (!emission) detail::refuse_family(name);
@@ -175,26 +175,22 @@ nb::object property(const HmmModel& model) {
   return to_python((model.hmm.*member)());
 }
 
+Hmm make_model(const nb::dict& parts) {
+  using Names = std::vector<std::string>;
+  const Hmm model(from_entry<std::vector<double>>(parts, "initial"),
+                  from_entry<Table<double>>(parts, "transition"),
+                  from_entry<Emission>(parts, "emission"), from_entry<Names>(parts, "state_names"),
+                  from_entry<TransitionCovariates>(parts, "covariates"));
+  const auto durations = from_entry<std::optional<Durations>>(parts, "durations");
+  return (durations ? model.with_durations(*durations) : model)
+      .with_column_names(from_entry<Names>(parts, "column_names"));
+}
+
 void bind_model(nb::module_& module) {
   nb::class_<HmmModel, Model>(module, "Hmm")
       .def(nb::init<const HmmModel&>())
       .def("__init__",
-           [](HmmModel* self, const nb::dict& parts) {
-             const auto get = [&]<class T>(const char* key, std::type_identity<T>) {
-               return from_python<T>(nb::object(parts[key]), key);
-             };
-             const Hmm model(get("initial", std::type_identity<std::vector<double>>{}),
-                             get("transition", std::type_identity<Table<double>>{}),
-                             get("emission", std::type_identity<Emission>{}),
-                             get("state_names", std::type_identity<std::vector<std::string>>{}),
-                             get("covariates", std::type_identity<TransitionCovariates>{}));
-             const auto durations =
-                 get("durations", std::type_identity<std::optional<Durations>>{});
-             new (self)
-                 HmmModel((durations ? model.with_durations(*durations) : model)
-                              .with_column_names(get(
-                                  "column_names", std::type_identity<std::vector<std::string>>{})));
-           })
+           [](HmmModel* self, const nb::dict& parts) { new (self) HmmModel(make_model(parts)); })
       .def_prop_ro("states", property<&Hmm::states>, "The number of states.")
       .def_prop_ro("columns", property<&Hmm::columns>,
                    "The number of columns of data, covariates included.")
@@ -216,15 +212,6 @@ void bind_model(nb::module_& module) {
   module.def("load_model", [](const File& path) { return HmmModel(load_model(path)); });
   module.def("save_model",
              [](const HmmModel& model, const File& path) { save_model(model.hmm, path); });
-}
-
-/// Lets Ctrl-C through, and asks `report` whether to go on unless it is None.
-template <class... Figures>
-bool go_on(nb::handle report, const Figures&... figures) {
-  poll_interrupts();
-  if (report.is_none()) return true;
-  const nb::gil_scoped_acquire gil;
-  return nb::cast<bool>(report(to_python(figures)...));
 }
 
 FitOptions fit_options(nb::handle fields, nb::handle report) {

@@ -249,14 +249,11 @@ struct Siteless : PythonSemiring {
 /// Each of the kit's claims, with a counterexample or None.
 template <Semiring S>
 nb::list findings(const S& semiring, nb::handle close, const nb::dict& settings) {
-  const auto whole = [&](const char* key) {
-    return from_python<std::size_t>(nb::object(settings[key]), key);
-  };
   const kit::Options<S> options{
-      .seed = whole("seed"),
-      .spread = from_python<double>(nb::object(settings["spread"]), "spread"),
-      .most_steps = whole("most_steps"),
-      .most_states = whole("most_states"),
+      .seed = from_entry<std::size_t>(settings, "seed"),
+      .spread = from_entry<double>(settings, "spread"),
+      .most_steps = from_entry<std::size_t>(settings, "most_steps"),
+      .most_states = from_entry<std::size_t>(settings, "most_states"),
       .close = [&](const Value& a,
                    const Value& b) { return bool{nb::bool_(close(a.object, b.object))}; },
       .show = [](const Value& a) { return nb::cast<std::string>(nb::repr(a.object)); }};
