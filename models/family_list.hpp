@@ -11,6 +11,7 @@
 #include <string_view>
 #include <trellis/models/emission.hpp>
 #include <trellis/models/families.hpp>
+#include <trellis/models/family_choice.hpp>
 #include <type_traits>
 
 BOOST_HANA_ADAPT_STRUCT(trellis::CategoricalParameters, probabilities, symbols, unknown);
@@ -74,6 +75,17 @@ F make_family(Get get) {
     };
     return F{value(member)...};
   });
+}
+
+/// The same for the family of that name. Throws InvalidInput if there is none.
+template <class Get>
+Emission make_emission(std::string_view name, Get get) {
+  std::optional<Emission> emission;
+  for_each_family([&]<class F>(std::type_identity<F>) {
+    if (F::name == name) emission = make_family<F>(get);
+  });
+  if (!emission) detail::refuse_family(name);
+  return *emission;
 }
 
 }  // namespace trellis

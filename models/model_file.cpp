@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <trellis/models/data/text.hpp>
-#include <trellis/models/family_choice.hpp>
 #include <trellis/models/family_list.hpp>
 #include <trellis/models/json_file.hpp>
 #include <trellis/models/model_file.hpp>
@@ -40,15 +39,11 @@ Durations read(const Node& node, Tag<Durations>);
 
 Emission read(const Node& node, Tag<Emission>) {
   Fields fields(node);
-  const auto name = fields.get<std::string>("family");
-  std::optional<Emission> emission;
-  for_each_family([&]<class F>(Tag<F>) {
-    if (F::name != name) return;
-    emission = make_family<F>([&](const char* key, auto type) { return fields.get(key, type); });
-  });
-  if (!emission) detail::refuse_family(name);
+  Emission emission =
+      make_emission(fields.get<std::string>("family"),
+                    [&](const char* key, auto type) { return fields.get(key, type); });
   fields.refuse_others();
-  return *emission;
+  return emission;
 }
 
 TransitionCovariates read(const Node& node, Tag<TransitionCovariates>) {

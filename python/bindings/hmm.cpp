@@ -134,16 +134,10 @@ nb::object compute(Work work) {
   return to_python(without_gil(work));
 }
 
-Emission make_emission(std::string_view name, const nb::dict& parameters) {
-  std::optional<Emission> emission;
-  for_each_family([&]<class F>(std::type_identity<F>) {
-    if (F::name != name) return;
-    emission = make_family<F>([&]<class T>(const char* key, std::type_identity<T>) {
-      return from_entry<T>(parameters, key);
-    });
+Emission read_emission(std::string_view name, const nb::dict& parameters) {
+  return make_emission(name, [&]<class T>(const char* key, std::type_identity<T>) {
+    return from_entry<T>(parameters, key);
   });
-  if (!emission) detail::refuse_family(name);
-  return *emission;
 }
 
 void bind_emission(nb::module_& module) {
@@ -152,7 +146,7 @@ void bind_emission(nb::module_& module) {
       .def(nb::init<const Emission&>())
       .def("__init__",
            [](Emission* self, std::string_view name, const nb::dict& parameters) {
-             new (self) Emission(make_emission(name, parameters));
+             new (self) Emission(read_emission(name, parameters));
            })
       .def_prop_ro("name", &Emission::name, "The family's name in a model file.")
       .def_prop_ro("states", &Emission::states, "The number of states.")
