@@ -112,12 +112,8 @@ DataFile read_data(const std::string& path, const Hmm& model, const DataOptions&
   return data;
 }
 
-std::size_t covariate_count(const Hmm& model) {
-  return model.emission().covariates() + model.covariates().centre.size();
-}
-
 Series read_covariates(const std::string& path, const Hmm& model, std::string_view option) {
-  const std::size_t count = covariate_count(model);
+  const std::size_t count = model.covariate_columns();
   require(path.empty() == (count == 0),
           fmt::format("the model has {}, so {} {}", counted(count, "covariate"), option,
                       count == 0 ? "does not apply" : "is required"));

@@ -28,8 +28,6 @@ void declare_data_options(Arguments& arguments, DataOptions& options);
 Hmm read_model(const std::string& path, DataOptions& options);
 DataFile read_data(const std::string& path, const Hmm& model, const DataOptions& options);
 
-/// Of the emission and the transitions together.
-std::size_t covariate_count(const Hmm& model);
 /// A table that holds only a model's covariates, from the named option; empty if it has none.
 Series read_covariates(const std::string& path, const Hmm& model, std::string_view option);
 

@@ -109,8 +109,7 @@ void declare_plot(Arguments& arguments, std::string& path) {
 void write_plot(const std::string& path, const Input& input, std::span<const Track> tracks,
                 const Table<double>& posteriors) {
   Canvas canvas(input.data, input.model.state_names());
-  const Emission& emission = input.model.emission();
-  const std::size_t columns = emission.columns() - emission.covariates();
+  const std::size_t columns = input.model.emission().modelled_columns();
   for (std::size_t column = 0; column < std::min(columns, most_columns); ++column) {
     draw_column(canvas, input, column, tracks[0].states, columns == 1 ? 180 : 110);
   }

@@ -85,8 +85,8 @@ Examples:
     table.headers("", {"sequence", "step", "state"});
     table.headers("", reading_.model_columns);
     if (reading_.model_columns.empty()) {
-      table.headers("", numbered("x", model.columns() - covariate_count(model)));
-      table.headers("", numbered("z", covariate_count(model)));
+      table.headers("", numbered("x", model.emission().modelled_columns()));
+      table.headers("", numbered("z", model.covariate_columns()));
     }
     table.end_row();
     for (std::size_t sequence = 0; sequence < sequences_; ++sequence) {

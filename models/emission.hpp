@@ -36,6 +36,8 @@ class Emission {
   std::size_t columns() const { return family_->columns(); }
   /// How many of the last columns are given rather than modelled.
   std::size_t covariates() const { return family_->covariates(); }
+  /// How many come before those.
+  std::size_t modelled_columns() const { return columns() - covariates(); }
   /// Null unless the column holds symbols.
   const Alphabet* alphabet(std::size_t column = 0) const { return family_->alphabet(column); }
   /// Whether the column holds counts or symbols.

@@ -14,10 +14,6 @@ namespace {
 
 constexpr std::size_t max_horizon = 1'000'000;
 
-std::size_t modelled_columns(const Hmm& model) {
-  return model.emission().columns() - model.emission().covariates();
-}
-
 /// Calls visit(step, weights) with the weight of each state given the observations before that
 /// step, up to a common factor. Throws ImpossibleSequence.
 template <std::invocable<std::size_t, std::span<const Scaled<>>> Visit>
@@ -151,7 +147,9 @@ std::vector<double> predictive_log_densities(const Hmm& model, const Series& ser
   std::vector<double> densities(series.rows());
   std::vector<double> emitted(model.states());
   predict(chain, [&](std::size_t step, std::span<const Scaled<>> weights) {
-    if (std::ranges::all_of(series.row(step).first(modelled_columns(model)), is_missing)) return;
+    if (std::ranges::all_of(series.row(step).first(model.emission().modelled_columns()),
+                            is_missing))
+      return;
     chain.nodes.base().fill_unary({&step, 1}, {emitted.data(), emitted.size(), 1});
     // In logs, as the state that explains the step may be far less likely than the smallest double.
     const Scaled<> total = std::accumulate(weights.begin(), weights.end(), Scaled<>::zero());
@@ -180,7 +178,7 @@ std::vector<Forecast> forecast(const Hmm& model, const Series& series, std::size
           });
   for (std::size_t ahead = 0; ahead < horizon; ++ahead) {
     auto& [states, columns] = forecasts[ahead];
-    for (std::size_t column = 0; column < modelled_columns(model); ++column) {
+    for (std::size_t column = 0; column < model.emission().modelled_columns(); ++column) {
       const Prediction prediction(model.emission(), states, rows.row(ahead), column);
       columns.push_back(prediction.summary(options.level));
     }
@@ -191,7 +189,7 @@ std::vector<Forecast> forecast(const Hmm& model, const Series& series, std::size
 Table<double> pseudo_residuals(const Hmm& model, const Sequences& data,
                                const ResidualOptions& options) {
   std::vector<std::size_t> ordered;
-  for (std::size_t column = 0; column < modelled_columns(model); ++column) {
+  for (std::size_t column = 0; column < model.emission().modelled_columns(); ++column) {
     if (model.emission().alphabet(column) == nullptr) ordered.push_back(column);
   }
   if (ordered.empty()) {
@@ -200,7 +198,7 @@ Table<double> pseudo_residuals(const Hmm& model, const Sequences& data,
   const Series& series = data.series();
   const SemiMarkovBatch batch = semi_markov_batch(model, data);
   Random random(options.seed);
-  Table<double> residuals(series.rows(), modelled_columns(model), missing);
+  Table<double> residuals(series.rows(), model.emission().modelled_columns(), missing);
   std::vector<double> row(series.columns());
   for (const StepRange steps : batch.sequences()) {
     const Table<double> predicted =

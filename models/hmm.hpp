@@ -37,6 +37,8 @@ class Hmm {
   const Emission& emission() const { return parts_->emission; }
   const TransitionCovariates& covariates() const { return parts_->covariates; }
   bool has_covariates() const { return !covariates().centre.empty(); }
+  /// How many of the last columns are covariates, of the emission and the transitions together.
+  std::size_t covariate_columns() const { return columns() - emission().modelled_columns(); }
 
   /// None, or one for each column. Tables and data frames that have them all are read by name.
   const std::vector<std::string>& column_names() const;

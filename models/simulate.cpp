@@ -24,7 +24,7 @@ Table<double> detail::unobserved_rows(const Hmm& model, std::size_t steps,
     throw InvalidInput("{} steps were asked for; this model takes from 1 to {}", steps,
                        most_values / model.columns());
   }
-  const std::size_t needed = model.emission().covariates() + model.covariates().centre.size();
+  const std::size_t needed = model.covariate_columns();
   if (needed == 0 && covariates.rows() > 0) {
     throw InvalidInput("covariates were given, but the model has none");
   }

@@ -75,7 +75,7 @@ void add_symbols(std::vector<Feature>& features, const Series& column, std::size
 std::vector<Feature> features_of(const Emission& emission, const Series& series, Recipe recipe,
                                  Random& random) {
   std::vector<Feature> features;
-  for (std::size_t index = 0; index + emission.covariates() < emission.columns(); ++index) {
+  for (std::size_t index = 0; index < emission.modelled_columns(); ++index) {
     const Series column = series.some_columns(index, 1);
     if (const Alphabet* alphabet = emission.alphabet(index)) {
       add_symbols(features, column, alphabet->symbols.size(), random);

@@ -20,7 +20,7 @@ Sequences first_steps(const Sequences& data, std::size_t steps) {
 double observed_steps(const Emission& emission, const Series& series) {
   double count = 0;
   for (std::size_t step = 0; step < series.rows(); ++step) {
-    const auto row = series.row(step).first(emission.columns() - emission.covariates());
+    const auto row = series.row(step).first(emission.modelled_columns());
     if (!std::ranges::all_of(row, is_missing)) ++count;
   }
   return count;
