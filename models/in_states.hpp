@@ -173,6 +173,7 @@ std::vector<RankedPath> score_paths(const InStates<C>& chain, Table<State> paths
 
 /// The rows are added up block by block, so no table of steps by nodes is kept. A step that stays
 /// within a segment counts as a move from its state to itself.
+/// This gives `posterior` and `posterior_decoding` too.
 template <Isa isa = fastest_isa, ChainOrBatch Input>
 Posteriors<double> posteriors(const InStates<Input>& input, Counts counts = Counts::none) {
   if (input.stages.trivial()) return posteriors<isa>(input.nodes, counts);
@@ -189,31 +190,13 @@ Posteriors<double> posteriors(const InStates<Input>& input, Counts counts = Coun
   return detail::with_counts_in_states(input, std::move(found));
 }
 
+/// This gives `expected_counts` too.
 template <Isa isa = fastest_isa, ChainOrBatch Input>
 Posteriors<double> posterior_counts(const InStates<Input>& input, Counts counts) {
   if (input.stages.trivial()) return posterior_counts<isa>(input.nodes, counts);
   return detail::with_counts_in_states(
       input,
       detail::forward_backward<isa>(input.nodes, {.counts = counts, .layout = MoveLayout::by_arc}));
-}
-
-template <Isa isa = fastest_isa, Chain C>
-Table<double> posterior(const InStates<C>& chain) {
-  auto found = posteriors<isa>(chain);
-  require_possible<isa>(chain.nodes, found.log_likelihood.front());
-  return std::move(found.probabilities);
-}
-
-template <Isa isa = fastest_isa, Chain C>
-std::vector<State> posterior_decoding(const InStates<C>& chain) {
-  return most_probable_states(posterior<isa>(chain));
-}
-
-template <Isa isa = fastest_isa, Chain C>
-ExpectedCounts expected_counts(const InStates<C>& chain) {
-  auto found = posterior_counts<isa>(chain, Counts::pooled);
-  require_possible<isa>(chain, found.log_likelihood.front());
-  return std::move(found.counts.front());
 }
 
 /// O(T (K^2 + K D)) memory.

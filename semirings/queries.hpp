@@ -111,15 +111,15 @@ auto fold_posteriors(const Input& input, Counts counts, Map map, Merge merge,
 }
 
 /// Row t holds P(state at t | all observations). Throws ImpossibleSequence.
-template <Isa isa = fastest_isa, Chain C>
-Table<ChainReal<C>> posterior(const C& chain) {
+template <Isa isa = fastest_isa, ChainShaped C>
+auto posterior(const C& chain) {
   auto found = posteriors<isa>(chain);
   require_possible<isa>(chain, found.log_likelihood.front());
   return std::move(found.probabilities);
 }
 
 /// O(K sqrt T) memory. Throws ImpossibleSequence.
-template <Isa isa = fastest_isa, Chain C>
+template <Isa isa = fastest_isa, ChainShaped C>
 ExpectedCounts expected_counts(const C& chain) {
   auto found = posterior_counts<isa>(chain, Counts::pooled);
   require_possible<isa>(chain, found.log_likelihood.front());
@@ -167,7 +167,7 @@ std::vector<State> most_probable_states(const Table<Real>& probabilities) {
 
 /// The most probable state at each step. Together they may not be a feasible path.
 /// Throws ImpossibleSequence.
-template <Isa isa = fastest_isa, Chain C>
+template <Isa isa = fastest_isa, ChainShaped C>
 std::vector<State> posterior_decoding(const C& chain) {
   return most_probable_states(posterior<isa>(chain));
 }
