@@ -2,6 +2,8 @@
 #include <trellis/semirings/compare.hpp>
 
 #include "commands.hpp"
+#include "grid.hpp"
+#include "options.hpp"
 #include "paths.hpp"
 #include "plot.hpp"
 #include "step_table.hpp"

@@ -4,7 +4,7 @@
 #include <trellis/models/limits.hpp>
 
 #include "commands.hpp"
-#include "input.hpp"
+#include "options.hpp"
 #include "paths.hpp"
 
 namespace trellis::cli {

@@ -1,8 +1,9 @@
 #include <trellis/models/crf.hpp>
 
 #include "commands.hpp"
-#include "input.hpp"
+#include "json.hpp"
 #include "learning.hpp"
+#include "options.hpp"
 #include "progress.hpp"
 
 namespace trellis::cli {

@@ -8,6 +8,7 @@
 #include "input.hpp"
 #include "json.hpp"
 #include "learning.hpp"
+#include "options.hpp"
 #include "plot.hpp"
 
 namespace trellis::cli {

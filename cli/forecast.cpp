@@ -5,6 +5,7 @@
 #include "grid.hpp"
 #include "input.hpp"
 #include "json.hpp"
+#include "options.hpp"
 #include "step_table.hpp"
 
 namespace trellis::cli {

@@ -7,6 +7,7 @@
 #include "grid.hpp"
 #include "input.hpp"
 #include "json.hpp"
+#include "options.hpp"
 #include "progress.hpp"
 #include "summary.hpp"
 

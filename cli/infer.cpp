@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "infer_report.hpp"
+#include "options.hpp"
 #include "paths.hpp"
 #include "plot.hpp"
 #include "step_table.hpp"

@@ -15,6 +15,7 @@
 #include <trellis/models/parameters.hpp>
 
 #include "input.hpp"
+#include "options.hpp"
 #include "output.hpp"
 #include "text.hpp"
 

@@ -3,7 +3,9 @@
 #include <trellis/semirings/sampling.hpp>
 
 #include "commands.hpp"
+#include "grid.hpp"
 #include "input.hpp"
+#include "options.hpp"
 #include "paths.hpp"
 #include "step_table.hpp"
 

@@ -7,6 +7,7 @@
 #include "input.hpp"
 #include "json.hpp"
 #include "learning.hpp"
+#include "options.hpp"
 
 namespace trellis::cli {
 namespace {

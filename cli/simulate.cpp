@@ -5,6 +5,7 @@
 #include "csv.hpp"
 #include "input.hpp"
 #include "json.hpp"
+#include "options.hpp"
 
 namespace trellis::cli {
 namespace {

@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "grid.hpp"
 #include "input.hpp"
+#include "options.hpp"
 #include "paths.hpp"
 
 namespace trellis::cli {
