@@ -180,4 +180,8 @@ std::string NpyArray::index_text(std::size_t entry) const {
   return fmt::format("[{}]", fmt::join(index, ", "));
 }
 
+NpyArray load_npy(const std::filesystem::path& path) {
+  return {detail::read_text(path), detail::source_name(path)};
+}
+
 }  // namespace trellis

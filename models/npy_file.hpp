@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,5 +34,8 @@ class NpyArray {
   std::vector<std::size_t> shape_;
   Table<double> entries_;
 };
+
+/// Reads a file, or standard input if the path is "-".
+NpyArray load_npy(const std::filesystem::path& path);
 
 }  // namespace trellis

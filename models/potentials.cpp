@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <trellis/models/data/text.hpp>
 #include <trellis/models/parameters.hpp>
 #include <trellis/models/potentials.hpp>
 
@@ -71,9 +70,5 @@ Potentials::Potentials(PotentialArrays arrays)
 
 Potentials::Potentials(std::shared_ptr<const PotentialArrays> arrays)
     : Adaptor(checked_chain(*arrays)), arrays_(std::move(arrays)) {}
-
-NpyArray load_npy(const std::filesystem::path& path) {
-  return {detail::read_text(path), detail::source_name(path)};
-}
 
 }  // namespace trellis

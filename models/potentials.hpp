@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <trellis/adaptor.hpp>
@@ -29,8 +28,5 @@ class Potentials : public Adaptor<ArrayChain<double>> {
 
   std::shared_ptr<const PotentialArrays> arrays_;
 };
-
-/// Reads a file, or standard input if the path is "-".
-NpyArray load_npy(const std::filesystem::path& path);
 
 }  // namespace trellis

@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <trellis/models/emission.hpp>
+#include <trellis/errors.hpp>
+#include <trellis/models/series.hpp>
 
 namespace trellis {
 
@@ -24,11 +25,4 @@ void Sequences::join(std::span<const Series> parts) {
   series_ = std::move(joined);
 }
 
-namespace detail {
-
-void AnyFamily::lacks(std::string_view member, std::string_view purpose) const {
-  throw InvalidInput("the {} family has no `{}`, which {} needs", name(), member, purpose);
-}
-
-}  // namespace detail
 }  // namespace trellis
