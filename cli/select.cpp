@@ -127,7 +127,6 @@ Examples:
       return select_states(counts_, learning_.search, data.sequences(),
                            learning_.reporting_to(line), held_out_);
     }();
-    if (selection.candidates.empty()) return warn("interrupted before any model was fitted");
     if (selection.interrupted) warn("interrupted, so the comparison is incomplete");
 
     const Candidate& best =

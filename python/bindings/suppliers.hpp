@@ -110,9 +110,7 @@ class Model {
  public:
   virtual ~Model() = default;
   virtual Input input(nb::handle data, nb::handle lengths, Lifetime lifetime) const = 0;
-  virtual AnyFeed feed(Answers /*answers*/) const {
-    throw nb::type_error("this model cannot be streamed");
-  }
+  virtual AnyFeed feed(Answers answers) const = 0;
 };
 
 struct Suppliers {

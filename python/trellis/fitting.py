@@ -187,8 +187,6 @@ def select(
     with fit_report(progress) as report:
         fields = _core.select(list(states), search, data, option_fields(options), held_out, report)
     candidates = [Candidate(**one | {"fit": _fit_of(one["fit"])}) for one in fields["candidates"]]
-    if not candidates:
-        raise InvalidInput("the selection was stopped before its first fit had finished")
     best = {
         key: None if index is None else candidates[index]
         for key, index in fields.items()
