@@ -9,7 +9,6 @@
 #include <string_view>
 #include <trellis/models/any_family.hpp>
 #include <trellis/models/family.hpp>
-#include <type_traits>
 #include <utility>
 #include <vector>
 

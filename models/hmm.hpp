@@ -11,7 +11,6 @@
 #include <trellis/models/series.hpp>
 #include <trellis/models/stages.hpp>
 #include <trellis/table.hpp>
-#include <utility>
 #include <vector>
 
 namespace trellis {

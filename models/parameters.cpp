@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <trellis/errors.hpp>
 #include <trellis/models/parameters.hpp>
 #include <unordered_set>

@@ -7,7 +7,6 @@
 #include <random>
 #include <system_error>
 #include <trellis/models/replace_file.hpp>
-#include <utility>
 
 namespace trellis {
 namespace {

@@ -11,7 +11,6 @@
 #include <trellis/errors.hpp>
 #include <trellis/number.hpp>
 #include <trellis/table.hpp>
-#include <type_traits>
 #include <utility>
 #include <vector>
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <trellis/models/stages.hpp>
 #include <utility>
 

@@ -20,7 +20,6 @@
 #include <trellis/semirings/second_order.hpp>
 #include <trellis/semirings/sum_product.hpp>
 #include <trellis/semirings/tempered.hpp>
-#include <vector>
 
 namespace trellis {
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <span>
 #include <trellis/adaptor.hpp>
 #include <trellis/errors.hpp>
 #include <trellis/messages.hpp>

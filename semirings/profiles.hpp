@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <span>
 #include <trellis/messages.hpp>
 #include <trellis/semirings/detail/backward_kernel.hpp>
 #include <trellis/semirings/queries.hpp>

@@ -4,7 +4,6 @@
 #include <any>
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <trellis/batch.hpp>
 #include <trellis/errors.hpp>
 #include <trellis/messages.hpp>

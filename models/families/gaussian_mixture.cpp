@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cmath>
-#include <numeric>
 #include <trellis/models/families/gaussian.hpp>
 #include <trellis/models/families/gaussian_mixture.hpp>
 #include <trellis/models/families/multivariate_gaussian.hpp>

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <trellis/models/fitting/clusters.hpp>
 #include <trellis/models/fitting/maximisation.hpp>
 #include <trellis/models/fitting/starts.hpp>

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <trellis/models/fit.hpp>
 #include <trellis/models/fitting/maximisation.hpp>
 #include <trellis/models/fitting/starts.hpp>

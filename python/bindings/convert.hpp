@@ -11,9 +11,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <trellis/models/limits.hpp>
 #include <trellis/models/series.hpp>

@@ -2,12 +2,10 @@
 
 #include <fmt/ranges.h>
 
-#include <array>
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/adapt_struct.hpp>
 #include <boost/hana/concept/struct.hpp>
 #include <boost/hana/for_each.hpp>
-#include <string_view>
 #include <trellis/models/parameters.hpp>
 
 #include "convert.hpp"

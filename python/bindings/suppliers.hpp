@@ -7,7 +7,6 @@
 #include <trellis/batch.hpp>
 #include <trellis/errors.hpp>
 #include <trellis/models/in_states.hpp>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
