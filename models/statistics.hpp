@@ -123,7 +123,7 @@ namespace detail {
 /// Below this a weight has too few digits, or soon will, to estimate anything from.
 inline constexpr double negligible_weight = 1e-290;
 
-/// The resolution at which a sample's log-likelihood keeps about twelve digits.
+/// The resolution at which a sample's log-likelihood keeps about eleven digits.
 inline constexpr double fine_resolution = 1.0 / 128;
 
 template <class Statistic>

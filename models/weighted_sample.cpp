@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <trellis/models/statistics.hpp>
 #include <vector>
@@ -11,19 +12,39 @@ namespace {
 /// A sample of one column is condensed once it is this long, and again whenever it has doubled.
 constexpr std::size_t long_sample = 16'384;
 
+constexpr std::size_t parts = 20;
+
+/// No run is heavier than this share, so that a small, tight cluster keeps its shape too.
+constexpr double heaviest_run = 1.0 / 1024;
+
 struct Point {
   double value;
   double weight;
 };
 
-double quantile(std::span<const Point> sorted, double share) {
+/// The values that split the weight into equal parts, with the least and the greatest.
+std::vector<double> quantiles(std::span<const Point> sorted, double part) {
+  std::vector<double> found;
   double below = 0;
-  for (const Point point : sorted) below += point.weight * share;
   for (const Point point : sorted) {
-    below -= point.weight;
-    if (below <= 0) return point.value;
+    below += point.weight;
+    while (found.size() < parts && below >= part * static_cast<double>(found.size())) {
+      found.push_back(point.value);
+    }
   }
-  return sorted.back().value;
+  found.push_back(sorted.back().value);
+  return found;
+}
+
+/// How far from `x` it takes to cover a fifth of the weight. Any density that fits the sample, or
+/// one of its clusters, is smooth on that scale near `x`.
+double reach(std::span<const double> marks, double x) {
+  double least = infinity<double>;
+  for (std::size_t low = 0, high = parts / 5; high < marks.size(); ++low, ++high) {
+    const double middle = std::midpoint(marks[low], marks[high]);
+    least = std::min(least, std::max(2 * (marks[high] - marks[low]), std::abs(x - middle)));
+  }
+  return least;
 }
 
 /// Adds one or two points with the weight, mean, variance and skew of the run: Gauss's quadrature.
@@ -60,13 +81,17 @@ void condense(WeightedSample& sample) {
   std::vector<Point> points(sample.values.size());
   for (std::size_t i = 0; i < points.size(); ++i) points[i] = {sample.values[i], sample.weights[i]};
   std::ranges::sort(points, {}, &Point::value);
-  const double median = quantile(points, 0.5);
-  const double spread = (quantile(points, 0.6) - quantile(points, 0.4)) * 2;
+  const double total = std::reduce(sample.weights.begin(), sample.weights.end());
+  const std::vector<double> marks = quantiles(points, total / parts);
   sample = {.resolution = sample.resolution};
   for (std::span<const Point> rest = points; !rest.empty();) {
     const double first = rest.front().value;
-    const double last = first + (sample.resolution * std::max(spread, std::abs(first - median)));
-    const auto end = std::ranges::upper_bound(rest, last, {}, &Point::value);
+    const double last = first + (sample.resolution * reach(marks, first));
+    double room = heaviest_run * total;
+    const auto end = std::ranges::find_if(rest, [&](Point point) {
+      room -= point.weight;
+      return point.value > (room < 0 ? first : last);
+    });
     add_alike(sample, {rest.begin(), end});
     rest = {end, rest.end()};
   }

@@ -100,7 +100,7 @@ def posterior(model: HMM, sequences: Bag) -> Bag:
 
 _TRAVELLING = (
     "this model has no statistics shorter than its weighted observations, "
-    "so those travel at every update and must fit in one machine's memory"
+    "so those, or a pooled sample of them, travel at every update"
 )
 
 
