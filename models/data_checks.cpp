@@ -17,11 +17,11 @@ std::size_t first_row(const Series& series, std::size_t column, Test test) {
   return row;
 }
 
-/// The log-density in each state of the first row, with `x` in one of its columns.
-std::vector<double> densities_with(const Series& series, std::size_t column, double x,
-                                   const ContinuousFamily& family) {
+/// The log-density in each state of a row of the data, with `x` in one of its columns.
+std::vector<double> densities_with(const Series& series, std::size_t index, std::size_t column,
+                                   double x, const ContinuousFamily& family) {
   Table<double> row(1, series.columns());
-  std::ranges::copy(series.row(0), row.entries().begin());
+  std::ranges::copy(series.row(index), row.entries().begin());
   row(0, column) = x;
   const std::size_t step = 0;
   std::vector<double> found(family.states);
@@ -30,14 +30,14 @@ std::vector<double> densities_with(const Series& series, std::size_t column, dou
 }
 
 /// Whether states that differ have log-densities at `x` that are both huge and about equal.
-bool rounding_decides(const Series& series, std::size_t column, double x,
+bool rounding_decides(const Series& series, std::size_t row, std::size_t column, double x,
                       const ContinuousFamily& family) {
   constexpr double huge = 0x1p44;    // Beyond it, doubles are 0.004 or more apart.
   constexpr double negligible = 40;  // A state so far behind another has no weight beside it.
-  const std::vector<double> at = densities_with(series, column, x, family);
+  const std::vector<double> at = densities_with(series, row, column, x, family);
   if (std::ranges::max(at) > -huge) return false;
-  const std::array near{densities_with(series, column, 0.25, family),
-                        densities_with(series, column, 0.75, family)};
+  const std::array near{densities_with(series, row, column, 0.25, family),
+                        densities_with(series, row, column, 0.75, family)};
   std::vector<std::size_t> order(family.states);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t state) { return at[state]; });
@@ -77,9 +77,12 @@ std::optional<Fault> find_unusable(const Series& series, const ContinuousFamily&
     if (found.high >= 99) suspects.emplace_back(column, found.high);
   }
   for (const auto& [column, extreme] : suspects) {
-    if (!rounding_decides(series, column, extreme, family)) continue;
-    const auto is_it = [value = extreme](double x) { return x == value; };
-    return fault_at(series, first_row(series, column, is_it), column,
+    // Trying it in the first row spares clean data the search for its own.
+    if (!rounding_decides(series, 0, column, extreme, family)) continue;
+    const std::size_t row =
+        first_row(series, column, [value = extreme](double x) { return x == value; });
+    if (!rounding_decides(series, row, column, extreme, family)) continue;
+    return fault_at(series, row, column,
                     "is so far from every state that rounding would choose between them; if it "
                     "stands for no observation, give it as missing");
   }

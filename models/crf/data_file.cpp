@@ -50,15 +50,23 @@ CrfDataFile::CrfDataFile(std::string_view text, std::string source, CrfLabels la
       refuse(fault);
     }
   });
-  // Tags are few and words are many. Numeric features may be few as well, but have values.
-  const std::size_t first = data_.label_names().size();
-  const std::size_t others = data_.feature_names().size();
-  if (first > 20 && first > 2 * others && others > 0 && !has_values_) {
+  if (looks_like_conll()) {
     throw InvalidInput(
         "{}: the first column has {} different entries and the others only {}, as in CoNLL "
-        "columns; a line must start with its label, and go on with its features",
-        source_, first, others);
+        "columns; a line must start with its label, and go on with its features. If it does, give "
+        "a feature a value, as in bias:1",
+        source_, data_.label_names().size(), data_.feature_names().size());
   }
+}
+
+// Words are many and tags are few. Features may be few as well, but then there is only a bias, or
+// they have values or are written as name=value.
+bool CrfDataFile::looks_like_conll() const {
+  const std::size_t first = data_.label_names().size();
+  const auto& others = data_.feature_names().names();
+  const auto is_named = [](const std::string& name) { return name.find('=') != name.npos; };
+  return first > 20 && first > 2 * others.size() && others.size() > 1 && !has_values_ &&
+         std::ranges::none_of(others, is_named);
 }
 
 void CrfDataFile::read_token(std::string_view line, CrfLabels labels) {

@@ -32,6 +32,7 @@ class CrfDataFile {
   [[noreturn]] void refuse(const InvalidToken& fault) const;
 
  private:
+  bool looks_like_conll() const;
   void read_token(std::string_view line, CrfLabels labels);
   void read_label(std::string_view field, CrfLabels labels);
   void read_feature(std::string_view field);

@@ -39,6 +39,8 @@ class CrfTest(CommandTest):
         conll = "".join(f"word{i}\tNN\tB-NP\n" for i in range(30))
         out = self.folder / "model.json"
         self.assert_fails(1, "as in CoNLL", "crf-train", "-", "--out", out, input=conll)
+        keypad = "".join(f"letter{i}\tkey={i // 4}\n" for i in range(26))
+        self.text("crf-train", "-", "--out", out, input=keypad)
 
     def test_learns_its_training_data(self) -> None:
         model = self.train()

@@ -3,7 +3,9 @@
 #include <random>
 #include <trellis/models/families/categorical.hpp>
 #include <trellis/models/families/gaussian.hpp>
+#include <trellis/models/families/gaussian_regression.hpp>
 #include <trellis/models/families/logistic.hpp>
+#include <trellis/models/families/student_t.hpp>
 #include <trellis/models/hmm.hpp>
 #include <trellis/semirings/queries.hpp>
 
@@ -95,7 +97,10 @@ TEST_CASE("moments leave out the rows with a gap") {
 TEST_CASE("a long sample stays small and keeps its likelihood") {
   std::mt19937_64 random(1);
   std::cauchy_distribution<> draw(100, 3);
-  const Logistic family({101}, {2});
+  const StudentT family({101}, {2}, {GENERATE(1.0, 30.0)});
+  const double far_share = GENERATE(0, 0.45, 0.7);
+  std::bernoulli_distribution is_far(far_share);
+  CAPTURE(far_share);
   const auto log_likelihood_of = [&](const WeightedSample& sample) {
     long double sum = 0;
     for (std::size_t i = 0; i < sample.values.size(); ++i) {
@@ -108,7 +113,7 @@ TEST_CASE("a long sample stays small and keeps its likelihood") {
   for (int part = 0; part < 300; ++part) {
     WeightedSample more{.resolution = detail::fine_resolution};
     for (int i = 0; i < 1000; ++i) {
-      more.values.push_back(draw(random));
+      more.values.push_back(draw(random) + (is_far(random) ? 1e4 : 0));
       more.weights.push_back(std::exp(-static_cast<double>(random() % 30)));
     }
     wanted += log_likelihood_of(more);
@@ -128,6 +133,13 @@ TEST_CASE("a value at which rounding would choose the state is refused") {
   CHECK(posterior(model(Gaussian({0, 3}, {1, 2})).chain(filled))(2, 1) == 1);
   CHECK(near(posterior(model(Gaussian({3, 3}, {1, 1})).chain(filled))(2, 1), 0.5));
   CHECK(posterior(model(Gaussian({0, 3}, {1, 1})).chain({1, 2, 1e9, 1}))(2, 1) == 1);
+}
+
+TEST_CASE("a large response that its own covariates explain is no fill value") {
+  const Hmm model({0.5, 0.5}, {{0.9, 0.1}, {0.1, 0.9}},
+                  GaussianRegression({0, 0}, {{1}, {1 + 1e-8}}, {1, 1}));
+  const Table<double> data{{1, 1}, {1e9 + 10, 1e9}};
+  CHECK(near(posterior(model.chain(data))(1, 1), 1));
 }
 
 }  // namespace trellis::test
