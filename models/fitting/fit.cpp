@@ -221,10 +221,7 @@ Fit fit(const Hmm& start, const Sequences& data, const FitOptions& options) {
 Fit fit(const Hmm& start, const Corpus& data, const FitOptions& options) {
   check_options(options, start);
   const Problem problem(data, options);
-  Fit found =
-      best_of({Climb(problem, with_topology(start, options.topology))}, start.states(), options);
-  found.model = found.model.with_column_names(start.column_names());
-  return found;
+  return best_of({Climb(problem, with_topology(start, options.topology))}, start.states(), options);
 }
 
 Fit fit(const Search& search, const Sequences& data, const FitOptions& options) {

@@ -65,10 +65,11 @@ Hmm draw_model(const Hmm& start, Statistics seen, const GibbsPrior& prior, Rando
     seen.transitions(state, state) += prior.sticky;
   }
   const Table<double> initial = draw_rows(seen.initial, prior.initial, start.initial(), random);
-  return {{initial.entries().begin(), initial.entries().end()},
-          draw_rows(seen.transitions, prior.transition, start.transition().entries(), random),
-          draw_emission(start.emission(), seen.emission, prior, random),
-          start.state_names()};
+  return Hmm{{initial.entries().begin(), initial.entries().end()},
+             draw_rows(seen.transitions, prior.transition, start.transition().entries(), random),
+             draw_emission(start.emission(), seen.emission, prior, random),
+             start.state_names()}
+      .with_column_names(start.column_names());
 }
 
 GibbsPrior completed(GibbsPrior prior, const Series& series) {

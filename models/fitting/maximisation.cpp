@@ -110,6 +110,7 @@ Hmm updated(const Hmm& model, const Statistics& statistics, const FitOptions& op
            rules.updates("emission") ? model.emission().fitted(statistics.emission, rules)
                                      : model.emission(),
            model.state_names(), std::move(covariates));
+  next = next.with_column_names(model.column_names());
   if (!model.has_durations()) return next;
   return next.with_durations(rules.updates("durations")
                                  ? detail::updated_durations(model, statistics.durations)
@@ -145,8 +146,9 @@ Hmm with_topology(const Hmm& model, Topology topology) {
       detail::set_proportional(row, row);
     }
   }
-  const Hmm shaped(std::move(initial), std::move(transition), model.emission(), model.state_names(),
-                   model.covariates());
+  const Hmm shaped = Hmm(std::move(initial), std::move(transition), model.emission(),
+                         model.state_names(), model.covariates())
+                         .with_column_names(model.column_names());
   return model.has_durations() ? shaped.with_durations(model.durations()) : shaped;
 }
 

@@ -189,7 +189,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("columns", property<&Hmm::columns>,
                    "The number of columns of data, covariates included.")
       .def_prop_ro("state_names", property<&Hmm::state_names>, "A name for each state.")
-      .def_prop_ro("column_names", property<&Hmm::column_names>, "None, or a name for each column.")
+      .def_prop_ro("column_names", property<&Hmm::column_names>, "A name for each column, or none.")
       .def("_initial", property<&Hmm::initial>)
       .def("_transition", property<&Hmm::transition>)
       .def("_emission", property<&Hmm::emission>)

@@ -228,7 +228,8 @@ def test_column_names_survive_saving_and_fitting_and_order_a_frame():
     model = trellis.HMM.from_json(named.to_json())
     frame = pd.DataFrame({"b": 15 + X[::-1], "note": "text", "a": X})
     assert model.log_likelihood(frame) == model.log_likelihood(np.c_[X, 15 + X[::-1]])
-    assert model.fit(frame, max_updates=1).model.column_names == ["a", "b"]
+    fitted = model.fit(frame, max_updates=1, tolerance=0, frozen=["covariance"]).model
+    assert fitted.column_names == ["a", "b"]
     assert model.replace(initial=[1, 0]).column_names == ["a", "b"]
     with pytest.raises(trellis.InvalidInput, match="but the model takes"):
         model.log_likelihood(pd.DataFrame({"b": X, "c": X}))
