@@ -72,6 +72,7 @@ std::string extent(const DataFile& data) {
 void Input::Paths::declare(Arguments& arguments) {
   declare_model(arguments, model);
   declare_data(arguments, data);
+  declare_threads(arguments);
   if (takes_potentials) declare_potentials(arguments, *this);
   declare_data_options(arguments, options);
 }

@@ -47,8 +47,7 @@ class Sample : public Command {
   static constexpr std::size_t most_rows = 20;
 
   void draw(const Input& input, std::size_t index, bool is_possible) {
-    // Far apart, so that nearby seeds share no sequence's draws.
-    const std::uint64_t seed = seed_ + (index * 0x9E3779B97F4A7C15U);
+    const std::uint64_t seed = detail::seed_from_step(seed_, input.batch.sequences()[index].first);
     paths_.push_back(is_possible ? sample_paths(input.batch[index], draws_, seed) : Table<State>());
   }
 

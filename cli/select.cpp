@@ -129,8 +129,9 @@ Examples:
     }();
     if (selection.interrupted) warn("interrupted, so the comparison is incomplete");
 
-    const Candidate& best =
-        selection.candidates[best_by(selection, criterion_).value_or(selection.best_by_bic)];
+    const auto chosen = best_by(selection, criterion_);
+    if (!chosen) warn("no model has a finite held-out score, so the best is chosen by BIC");
+    const Candidate& best = selection.candidates[chosen.value_or(selection.best_by_bic)];
     if (!out_.empty()) {
       learning_.save(best.fit.model, out_);
       warn(best.fit.warnings);

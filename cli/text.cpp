@@ -1,6 +1,6 @@
 #include "text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -128,7 +128,8 @@ std::string decimal(double value) {
 std::string from_log(double logarithm) {
   if (logarithm > -700 || std::isinf(logarithm)) return decimal(std::exp(logarithm));
   const double power = logarithm / std::numbers::ln10;
-  return fmt::format("{:.3f}e{:.0f}", std::pow(10, power - std::floor(power)), std::floor(power));
+  const double exponent = std::floor(power - std::log10(0.99995));  // 9.9996 prints as 1.000.
+  return fmt::format("{:.3f}e{:.0f}", std::pow(10, power - exponent), exponent);
 }
 
 std::string significant(double value) {

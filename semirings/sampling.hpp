@@ -27,6 +27,11 @@ constexpr std::uint64_t split_mix(std::uint64_t key, std::uint64_t index) {
   return bits ^ (bits >> 31);
 }
 
+/// The seed of the sequence of a batch that starts at `step`.
+constexpr std::uint64_t seed_from_step(std::uint64_t seed, std::size_t step) {
+  return step == 0 ? seed : split_mix(seed, step);
+}
+
 /// Draws all the paths side by side, so that those in the same state share one distribution.
 class PathSampler {
  public:

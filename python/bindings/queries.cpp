@@ -139,7 +139,7 @@ nb::object split_posteriors(const Input& input, Convert convert) {
 
 nb::object counts(const Input& input) {
   if (!input.batch) return to_python(without_gil([&] { return expected_counts(input.chain); }));
-  auto found = without_gil([&] { return posteriors(*input.batch, Counts::per_sequence); });
+  auto found = without_gil([&] { return posterior_counts(*input.batch, Counts::per_sequence); });
   return where_possible(
       found, [&](std::size_t index) { return to_python(std::move(found.counts[index])); });
 }
@@ -292,8 +292,7 @@ void bind_decoders(Suppliers& on) {
         const std::size_t n = read_path_count(count, input);
         const std::uint64_t seed = read_whole(given_seed, "seed");
         return input.ask_each([&](const Sequence& chain, StepRange steps) {
-          return sample_paths(chain, n,
-                              steps.first == 0 ? seed : detail::split_mix(seed, steps.first));
+          return sample_paths(chain, n, detail::seed_from_step(seed, steps.first));
         });
       },
       "n by T: independent draws from the posterior over paths.", "n"_a, "seed"_a = 1);
