@@ -1,6 +1,6 @@
 // Prints two tables in Markdown: what trying to cut a chain costs when it never forgets its start,
 // and float beside double.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ctime>
@@ -27,7 +27,7 @@ double nanoseconds_a_step(Work work) {
 
 /// Random unary factors, and the moves that `allowed(from, to)` accepts.
 template <class Real, class Allowed>
-auto random_chain(std::size_t states, Allowed allowed) {
+std::pair<Table<Real>, Table<Real>> random_factors(std::size_t states, Allowed allowed) {
   std::mt19937_64 random(states);
   std::uniform_real_distribution<Real> log_weight(-3, 0);
   Table<Real> unary(steps, states);
@@ -38,7 +38,7 @@ auto random_chain(std::size_t states, Allowed allowed) {
       if (allowed(from, to)) pairwise(from, to) = log_weight(random);
     }
   }
-  return ArrayChain(std::move(unary), std::move(pairwise));
+  return {std::move(unary), std::move(pairwise)};
 }
 
 /// The time of the whole schedule over that of its last resort, one plain sweep.
@@ -52,7 +52,8 @@ double over_one_sweep(Query query) {
 
 template <class Allowed>
 void print_unforgetting(std::string_view name, std::size_t states, Allowed allowed) {
-  const auto chain = random_chain<double>(states, allowed);
+  const auto [unary, pairwise] = random_factors<double>(states, allowed);
+  const ArrayChain chain(unary, pairwise);
   const auto source = detail::source_of<double>(chain);
   const SumProduct sum;
   const MaxPlus best;
@@ -67,7 +68,9 @@ void print_unforgetting(std::string_view name, std::size_t states, Allowed allow
 
 template <class Real>
 void print_precision(std::string_view name, std::size_t states) {
-  const auto chain = random_chain<Real>(states, [](std::size_t, std::size_t) { return true; });
+  const auto [unary, pairwise] =
+      random_factors<Real>(states, [](std::size_t, std::size_t) { return true; });
+  const ArrayChain chain(unary, pairwise);
   fmt::print("| {}, K = {} | {:.1f} | {:.1f} | {:.1f} |\n", name, states,
              nanoseconds_a_step([&] { return log_likelihood(chain); }),
              nanoseconds_a_step([&] { return viterbi(chain); }),

@@ -96,6 +96,14 @@ Lanes<Real, isa> select(Mask<Real, isa> condition, std::type_identity_t<Lanes<Re
 
 template <std::floating_point Real, Isa isa>
 Lanes<Real, isa> multiply_add(Lanes<Real, isa> a, Lanes<Real, isa> b, Lanes<Real, isa> c) {
+#ifdef __AVX512F__
+  // Here xsimd 8 leaves it to the optimiser to fuse the two, which Clang's does not.
+  if constexpr (isa == Isa::avx512 && std::same_as<Real, double>) {
+    return Lanes<Real, isa>(_mm512_fmadd_pd(a.numbers, b.numbers, c.numbers));
+  } else if constexpr (isa == Isa::avx512) {
+    return Lanes<Real, isa>(_mm512_fmadd_ps(a.numbers, b.numbers, c.numbers));
+  }
+#endif
   return Lanes<Real, isa>(xsimd::fma(a.numbers, b.numbers, c.numbers));
 }
 

@@ -113,7 +113,8 @@ concept Rescalable = Semiring<S> && requires(const S& semiring, const ValueOf<S>
 ///   lift_lowered(w)    optional: a quicker lower(lift(w), 0)
 ///   lowers_to_weight   optional: a static bool, true if that is exp(w)
 ///
-/// The engine redoes in the semiring itself every sum that comes near underflow.
+/// The engine redoes every sum that comes near underflow, with its terms lowered relative to the
+/// largest. A term of weight zero is then lowered by the level infinity, which must give zero.
 template <class S>
 concept Linearisable =
     Rescalable<S> && requires(const S& semiring, const ValueOf<S>& a, RealOf<S> level) {

@@ -91,12 +91,12 @@ struct PosteriorQuery {
   }
 
   bool join(Summary& so_far, Summary& next) const {
-    auto backward = so_far.backward;
-    if (!join_pieces(semiring, backward, next.backward) ||
+    // Both seams are checked before anything changes, as a failure keeps what was joined so far.
+    if (!proportion(semiring, so_far.backward.right, next.backward.left) ||
         !join_pieces(semiring, so_far.forward, next.forward)) {
       return false;
     }
-    so_far.backward = std::move(backward);
+    join_pieces(semiring, so_far.backward, next.backward);
     so_far.last_row = next.last_row;
     add(so_far.moves.entries(), next.moves.entries());
     fold_in(so_far.folded, std::move(next.folded));

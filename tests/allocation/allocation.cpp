@@ -41,23 +41,23 @@ TEST_CASE("no step allocates, and likelihood and entropy need no memory for more
   const auto drifting = [&](std::size_t step, std::size_t from, std::size_t to) {
     return wave(step + from, to);
   };
-  const auto check = [&](auto pairwise) {
-    const auto used = [&](auto query, std::size_t steps = 500'000) {
+  const auto check = [&](auto pairwise, std::size_t length) {
+    const auto used = [&](auto query, std::size_t steps) {
       usage = {};
       query(FunctionChain(steps, 5, wave, pairwise));
       return usage;
     };
-    // Each task has a few allocations of its own, and both lengths have about as many tasks.
+    // Each task has a few allocations of its own, and both lengths have as many tasks.
     const auto check_calls = [&](auto query) {
-      CHECK(used(query).calls < used(query, 300'000).calls + 50);
+      CHECK(used(query, length).calls < used(query, length * 3 / 5).calls + 50);
     };
-    CHECK(used([](const auto& chain) { log_likelihood(chain); }).bytes < 100'000);
-    CHECK(used([](const auto& chain) { entropy(chain); }).bytes < 100'000);
+    CHECK(used([](const auto& chain) { log_likelihood(chain); }, length).bytes < 100'000);
+    CHECK(used([](const auto& chain) { entropy(chain); }, length).bytes < 100'000);
     check_calls([](const auto& chain) { viterbi(chain); });
     check_calls([](const auto& chain) { expected_counts(chain); });
   };
-  check(wave);
-  check(drifting);
+  check(wave, 1'000'000);
+  check(drifting, 500'000);
 }
 
 }  // namespace trellis::test

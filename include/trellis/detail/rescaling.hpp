@@ -131,7 +131,7 @@ template <class L>
 using ExactLayout = typename L::template With<Exact<typename L::Ring>>;
 
 /// For a Lowered semiring: rescales by powers of two, and notes any number outside the Bounds.
-/// Every test fails on NaN, and a factor that is out of bounds is made infinite to fail them.
+/// `inspect` fails on NaN, and a factor that is out of bounds is made infinite to fail it.
 template <class L>
 class RangeGuard : public Scale<ExactLayout<L>> {
   using Real = typename L::Real;

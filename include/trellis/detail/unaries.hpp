@@ -32,7 +32,7 @@ class Unaries {
     if (!source_.constant_transitions()) return 1;
     constexpr std::size_t bytes = 16 << 10;
     constexpr std::size_t unit = L::sequences == 1 ? 16 : 4;
-    const std::size_t fitting = bytes / (L::packs(source_.states(0)) * sizeof(N));
+    const std::size_t fitting = bytes / (L::packs(source_.states(0)) * sizeof(Pack));
     return unit * std::clamp<std::size_t>(fitting / unit, 1, 16);
   }
 
