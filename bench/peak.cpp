@@ -1,6 +1,6 @@
 // Prints how many double multiply-adds one core does in a nanosecond, with nothing else to do.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <chrono>

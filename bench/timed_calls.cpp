@@ -1,7 +1,7 @@
 // The C++ side of python_overhead.py. Given a model file and a data file, it answers each line
 // "QUERY CALLS" on standard input with the seconds that the fastest of those calls took.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -36,6 +36,10 @@ class HelpFormatter : public CLI::Formatter {
     column_width(help_indent);
     label("SUBCOMMAND", "COMMAND");
     label("Positionals", "Arguments");
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206  // These would wrap the text again.
+    right_column_width(help_width);
+    enable_footer_formatting(false);
+#endif
   }
 
   std::string make_option_opts(const CLI::Option* option) const override {

@@ -1,7 +1,7 @@
 // Trains a CRF on two sentences, one of them partly labelled, and tags a third.
 // Prints: B-NP I-NP O
 // Prints: 13 labellings are allowed
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <trellis/models/crf.hpp>
 #include <trellis/semirings/n_best.hpp>

@@ -1,7 +1,7 @@
 // From data with no model to a fitted, checked model and a forecast.
 // Prints: 2 states, log-likelihood -629.80, converged
 // Prints: next year 851, from 607 to 1095
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <trellis/models/data_file.hpp>

@@ -1,7 +1,7 @@
 // The CTC loss of the transcript "too", and its best alignments to six frames.
 // Prints: loss 1.4434
 // Prints: tto-oo 0.199
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <string_view>

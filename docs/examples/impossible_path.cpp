@@ -1,5 +1,5 @@
 // Posterior decoding picks each step on its own, so its path may take a forbidden move.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>

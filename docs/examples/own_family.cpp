@@ -1,6 +1,6 @@
 // A family of one's own, which is vectorised and fitted.
 // Prints: means 0.0 and 5.0
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <trellis/models/fit.hpp>
 #include <vector>

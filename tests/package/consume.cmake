@@ -1,5 +1,6 @@
 # Builds and runs the README's C++ example as a project of its own in WORK. ROUTE is `install`, for
-# find_package on an install of BUILD, or `fetch`, for FetchContent from the last commit of SOURCE.
+# find_package on an install of BUILD with its TOOLS, or `fetch`, for FetchContent from the last
+# commit of SOURCE.
 function(run)
   execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
@@ -13,7 +14,7 @@ file(WRITE ${WORK}/consumer/example.cpp "${CMAKE_MATCH_1}")
 if(ROUTE STREQUAL install)
   run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${WORK}/prefix)
   run(${WORK}/prefix/bin/trellis --version)
-  set(options -DCMAKE_PREFIX_PATH=${WORK}/prefix)
+  set(options -Dtrellis_ROOT=${WORK}/prefix -C ${TOOLS})
 else()
   execute_process(COMMAND git -C ${SOURCE} rev-parse HEAD OUTPUT_VARIABLE commit
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)

@@ -13,9 +13,16 @@
 #include <trellis/detail/source.hpp>
 #include <trellis/detail/window.hpp>
 #include <trellis/threads.hpp>
+#include <utility>
 #include <vector>
 
 namespace trellis::detail {
+
+/// Naming its type compiles the operations, so a mistake in one is reported from a shallow stack.
+template <class S>
+auto try_operations(const S& semiring) {
+  return semiring.plus(semiring.times(semiring.zero(), semiring.one()), semiring.one());
+}
 
 /// A query's pass in layout L, tried on ordinary numbers first where the semiring allows that.
 template <class L, class Query>
@@ -87,6 +94,7 @@ class Schedule {
   using Single = SingleLayout<S, isa>;
   static constexpr bool vectorised = Vectorisable<S, isa>;
   using Several = std::conditional_t<vectorised, Layout<S, isa, Across::sequences>, Single>;
+  using Tried = decltype(try_operations(std::declval<typename Several::PackRing>()));
 
  public:
   explicit Schedule(Query& query) : query_(query), single_(query), several_(query) {
