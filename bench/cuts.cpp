@@ -1,11 +1,14 @@
-// Prints two tables in Markdown: what trying to cut a chain costs when it never forgets its start,
-// and float beside double.
+// Prints three tables in Markdown on how the engine splits its work: what trying to cut a chain
+// costs when it never forgets its start, float beside double, and two threads beside one.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ctime>
+#include <chrono>
+#include <numeric>
 #include <random>
 #include <trellis/array_chain.hpp>
+#include <trellis/models/families/gaussian.hpp>
+#include <trellis/models/hmm.hpp>
 #include <trellis/semirings/queries.hpp>
 
 namespace {
@@ -15,14 +18,15 @@ using namespace trellis;
 constexpr std::size_t steps = 100'000;
 
 template <class Work>
-double nanoseconds_a_step(Work work) {
+double nanoseconds_a_step(Work work, std::size_t length = steps) {
   double least = infinity<double>;
-  for (int repeat = 0; repeat < 7; ++repeat) {
-    const std::clock_t start = std::clock();
+  for (int repeat = 0; repeat < 15; ++repeat) {
+    const auto start = std::chrono::steady_clock::now();
     work();
-    least = std::min(least, static_cast<double>(std::clock() - start));
+    const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - start;
+    least = std::min(least, taken.count());
   }
-  return 1e9 * least / CLOCKS_PER_SEC / steps;
+  return least / static_cast<double>(length);
 }
 
 /// Random unary factors, and the moves that `allowed(from, to)` accepts.
@@ -77,6 +81,30 @@ void print_precision(std::string_view name, std::size_t states) {
              nanoseconds_a_step([&] { return posterior(chain); }));
 }
 
+/// Gaussian observations, as one sequence or as many of this length.
+void print_threads(std::size_t states, std::size_t length) {
+  std::vector<double> mean(states);
+  std::iota(mean.begin(), mean.end(), 0);
+  const double share = 1 / static_cast<double>(states);
+  Table<double> transition(states, states, 0.2 * share);
+  for (std::size_t state = 0; state < states; ++state) transition(state, state) += 0.8;
+  const Hmm model(std::vector(states, share), transition, Gaussian(mean, std::vector(states, 1.0)));
+  std::mt19937_64 random(states);
+  std::uniform_real_distribution<> draw(0, mean.back());
+  std::vector<double> data(10 * steps);
+  for (double& x : data) x = draw(random);
+  const Batch batch(model.chain(data), std::vector(data.size() / length, length));
+  const auto gain = [&](auto work) {
+    set_threads(1);
+    const double alone = nanoseconds_a_step(work, data.size());
+    set_threads(2);
+    return alone / nanoseconds_a_step(work, data.size());
+  };
+  fmt::print("| K = {}, {} of {} steps | {:.2f} | {:.2f} | {:.2f} |\n", states, batch.size(),
+             length, gain([&] { return log_likelihood(batch); }),
+             gain([&] { return viterbi(batch); }), gain([&] { return posteriors(batch); }));
+}
+
 void print_header(std::string_view title) {
   fmt::print("\n| {} | likelihood | Viterbi | posteriors |\n| --- | --- | --- | --- |\n", title);
 }
@@ -91,10 +119,15 @@ int main() {
                        [](std::size_t from, std::size_t to) { return to - from <= 1; });
     print_unforgetting("two closed halves", states,
                        [](std::size_t from, std::size_t to) { return from % 2 == to % 2; });
+    print_unforgetting("alternating halves", states,
+                       [](std::size_t from, std::size_t to) { return from % 2 != to % 2; });
   }
   print_header("ns a step, from arrays");
   for (const std::size_t states : {4, 16, 64}) {
     print_precision<double>("double", states);
     print_precision<float>("float", states);
   }
+  print_header("Speed on 2 threads over 1, from C++");
+  print_threads(16, 10 * steps);
+  print_threads(8, 50);
 }

@@ -7,7 +7,6 @@ import resource
 import statistics
 import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -18,7 +17,6 @@ if TABLE != "threads":  # Before any library sizes its thread pool.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 import numpy as np  # noqa: E402
-import workloads  # noqa: E402
 from workloads import Workload, seconds, workload  # noqa: E402
 
 import trellis  # noqa: E402
@@ -178,7 +176,6 @@ def sizes() -> Rows:
 
 
 def threads() -> Rows:
-    workloads.clock = time.perf_counter
     yield ["Speed on 2 threads over 1", *QUERIES]
     for states, lengths in ((16, [1_000_000]), (8, [50] * 20_000)):
         work = workload("gaussian", states, lengths)

@@ -73,16 +73,13 @@ def workload(
     return Workload(initial, transition, None, None, table, data, lengths)
 
 
-# One core's own time, so that other programs do not count. Threads are timed by the wall instead.
-clock = time.process_time
-
-
 def seconds(call: Callable[[], object], budget: float = 0.25) -> float:
     """The fastest of as many calls as fit in the budget.
 
     The first may pay for memory that was never touched, so there are three unless they are slow.
     """
     times: list[float] = []
+    clock = time.perf_counter
     begun = clock()
     while not times or clock() - begun < (2 if len(times) < 3 else budget):
         start = clock()
