@@ -74,7 +74,8 @@ struct Planner {
 
   /// Whether to try pieces on the bet that the chain forgets its start within `memory` steps.
   bool worth_cutting(std::size_t length, std::size_t memory) const {
-    const std::size_t thrift = !outgrows_cache ? 12 : (kept_bytes > 0 ? 4 : 2);
+    const std::size_t thrift =
+        kept_bytes > 0 ? (outgrows_cache ? 4 : 16) : (outgrows_cache ? 2 : 12);
     return cuttable && thrift * lanes * memory <= length && 8 * memory * kept_bytes <= piece_budget;
   }
 

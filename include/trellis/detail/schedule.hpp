@@ -9,6 +9,7 @@
 #include <optional>
 #include <trellis/detail/layout.hpp>
 #include <trellis/detail/plan.hpp>
+#include <trellis/detail/reach.hpp>
 #include <trellis/detail/seams.hpp>
 #include <trellis/detail/source.hpp>
 #include <trellis/detail/window.hpp>
@@ -163,12 +164,15 @@ class Schedule {
     if constexpr (vectorised && Cuttable<S>) {
       const StepRange whole = sequence.whole;
       Progress done{std::nullopt, whole.first};
+      std::size_t stake = whole.length();
       for (std::size_t memory = 16;
-           planner_.worth_cutting(whole.length(), memory) && done.lost <= whole.length();
-           memory *= 2) {
+           planner_.worth_cutting(stake, memory) && done.lost <= whole.length(); memory *= 2) {
         const StepRange trial{whole.first, whole.first + (planner_.lanes * memory)};
         if (!done.summary) run_pieces(sequence, trial, planner_.lanes, memory, done);
-        if (!done.summary) continue;
+        if (!done.summary) {
+          if (memory == 16 && has_one_way_parts(query_.source)) stake /= 16;  // The odds are poor.
+          continue;
+        }
         const std::size_t margin = planner_.margin_for(memory);
         const StepRange rest{done.end, whole.end};
         run_pieces(sequence, rest, planner_.pieces(rest.length(), margin), margin, done);
