@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <numbers>
 #include <trellis/semiring.hpp>
 #include <trellis/semirings/detail/linear.hpp>
@@ -43,6 +44,13 @@ struct Entropy {
     const Real weight = a.weight.relative_to(level);
     const Real shift = max(a.weight.exponent - level, -detail::Format<Scalar<Real>>::bias);
     return {weight, weight * (a.rest - (shift * ln2))};
+  }
+  /// A whole sweep on moments rounds as the log-weights do, which a float cannot afford.
+  Moment lift_lowered(Real log_weight) const
+    requires std::same_as<Scalar<Real>, double>
+  {
+    const Real weight = detail::normal_exp(log_weight);
+    return {weight, -weight * Scaled<Real>::finite_level(log_weight)};
   }
   Value raise(Moment sum, Real level) const { return normalised(sum.weight, level, sum.mean()); }
 

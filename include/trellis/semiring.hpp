@@ -110,7 +110,8 @@ concept Rescalable = Semiring<S> && requires(const S& semiring, const ValueOf<S>
 ///   lower(a, level)    a, divided by the size that `level` stands for, as such a number: zero or
 ///                      infinity if it is out of range
 ///   raise(x, level)    the way back
-///   lift_lowered(w)    optional: a quicker lower(lift(w), 0)
+///   lift_lowered(w)    optional: a quicker lower(lift(w), 0). With it, a stand-in of several
+///                      numbers, whose plus adds them one by one, may run a whole sweep.
 ///   lowers_to_weight   optional: a static bool, true if that is exp(w)
 ///
 /// The engine redoes every sum that comes near underflow, with its terms lowered relative to the

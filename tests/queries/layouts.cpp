@@ -27,9 +27,11 @@ void check_batch(const C& chain, const std::vector<std::size_t>& lengths,
   if constexpr (std::same_as<ChainReal<C>, double>) {
     CHECK(all_near(total<Isa::dispatched>(LogSumExp{}, batch), log_likelihood(plain), tolerance));
   }
-  CHECK(std::ranges::equal(entropy(batch), entropy(plain), [&](auto a, auto b) {
+  const auto alike = [&](auto a, auto b) {
     return near(a.value_or(-1), b.value_or(-1), tolerance);
-  }));
+  };
+  CHECK(std::ranges::equal(entropy(batch), entropy<Isa::scalar>(plain), alike));
+  CHECK(std::ranges::equal(entropy(batch), entropy(plain), alike));
   const auto paths = viterbi(batch);
   const auto plain_paths = viterbi(plain);
   const auto found = posteriors(batch, Counts::per_sequence);
@@ -134,6 +136,18 @@ TEST_CASE("seams that fail cost time and change nothing") {
     for (std::size_t step = 0; step < unary.rows(); step += 97) unary(step, step % 3) = -5e13;
   }
   check_batch(ArrayChain(unary, pairwise), {40'000});
+}
+
+TEST_CASE("one-way parts are told from the transitions") {
+  const auto has_them = [](const Table<double>& pairwise) {
+    const Table<double> unary(2, 3);
+    return detail::has_one_way_parts(detail::source_of<double>(ArrayChain(unary, pairwise)));
+  };
+  const double never = -infinity<double>;
+  CHECK(has_them({{0, 0, never}, {never, 0, 0}, {never, never, 0}}));
+  CHECK(has_them({{0, never, never}, {0, 0, 0}, {0, 0, 0}}));
+  CHECK(!has_them({{0, 0, never}, {never, 0, 0}, {0, never, 0}}));
+  CHECK(!has_them({{never, 0, 0}, {never, 0, 0}, {never, 0, 0}}));  // A state only to start in.
 }
 
 TEST_CASE("checkpoints give what the plain sweep's tables do") {

@@ -40,9 +40,9 @@ class Boundary {
         values[state] =
             lift(semiring_, log_weight, {factor_, step - window.whole.first, state, state});
         if constexpr (IsLowered<S>) {
-          const bool lost = !std::isnormal(values[state]) && log_weight != -infinity<RealOf<S>>;
-          if (lost || values[state] > Bounds<RealOf<S>>::boundary)
-            values[state] = infinity<RealOf<S>>;
+          const auto size = semiring_.size(values[state]);
+          const bool lost = !std::isnormal(size) && log_weight != -infinity<RealOf<S>>;
+          if (lost || size > Bounds<RealOf<S>>::boundary) values[state] = S::infinite();
         }
       }
     }

@@ -50,8 +50,11 @@ struct Layout {
   }();
 
   /// The most states for which a message and the next both stay in registers, from step to step.
-  static constexpr std::size_t few_states =
-      sequences > 1 && std::same_as<Pack, N> && !Linearisable<S> ? block / 2 : 0;
+  static constexpr std::size_t few_states = sequences > 1 &&
+                                                    (std::same_as<Pack, N> || IsLowered<S>) &&
+                                                    !Linearisable<S>
+                                                ? block / 2
+                                                : 0;
 
   static constexpr std::size_t packs(std::size_t states) {
     return (states + states_per_pack - 1) / states_per_pack;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <limits>
+#include <trellis/detail/pack.hpp>
 #include <trellis/rebind.hpp>
 #include <trellis/semiring.hpp>
 #include <utility>
@@ -20,25 +22,34 @@ struct LinearValue<S> {
   using Type = ValueOf<decltype(std::declval<const S&>().linear())>;
 };
 
-/// A semiring whose stand-in is a single number, so that a whole sweep can be tried in it.
+/// A semiring whose whole sweep can be tried in its stand-in: one that is a single number, or to
+/// which it lifts directly.
 template <class S>
-concept Lowerable = Linearisable<S> && Commutative<S> && !LiftsWithSite<S> &&
-                    std::same_as<typename LinearValue<S>::Type, RealOf<S>>;
+concept Lowerable =
+    Linearisable<S> && Commutative<S> && !LiftsWithSite<S> &&
+    (std::same_as<typename LinearValue<S>::Type, RealOf<S>> ||
+     requires(const S& semiring, RealOf<S> log_weight) { semiring.lift_lowered(log_weight); });
 
 /// S on ordinary numbers: the textbook scaled recursion, which is the fastest and may underflow.
 /// A RangeGuard watches such a sweep, and one that it cannot vouch for is run again in S.
 template <class S>
 struct Lowered {
   using LogWeight = RealOf<S>;
-  using Value = LogWeight;
+  using Value = typename LinearValue<S>::Type;
   static constexpr bool commutative = true;
 
   S exact;
 
-  Value zero() const { return 0; }
-  Value one() const { return 1; }
+  Value zero() const { return exact.linear().zero(); }
+  Value one() const { return exact.linear().one(); }
   Value plus(Value a, Value b) const { return multiply_add(a, one(), b); }
-  Value times(Value a, Value b) const { return a * b; }
+  Value times(Value a, Value b) const {
+    if constexpr (Number<Value>) {
+      return a * b;
+    } else {
+      return multiply_add(a, b, zero());
+    }
+  }
   Value multiply_add(Value a, Value b, Value sum) const {
     return trellis::multiply_add(exact.linear(), a, b, sum);
   }
@@ -46,6 +57,14 @@ struct Lowered {
     if constexpr (requires { exact.lift_lowered(log_weight); })
       return exact.lift_lowered(log_weight);
     return exact.lower(exact.lift(log_weight), 0);
+  }
+  LogWeight size(Value a) const { return exact.linear().size(a); }
+
+  /// What a factor that is out of bounds becomes, so that a sweep that uses it fails.
+  static Value infinite() {
+    Fields<LogWeight, Value> fields;
+    fields.fill(infinity<LogWeight>);
+    return std::bit_cast<Value>(fields);
   }
 
   template <Number N>

@@ -101,7 +101,7 @@ class Recurrence {
   /// registers. It stops before a step that needs a Rescaler, and returns how many it took. The
   /// observers are those of Sweep::run.
   template <std::size_t states, Direction direction, class Rows, class Arrived, class Absorbed>
-  [[gnu::flatten, gnu::noinline]] std::size_t run_in_registers(const Real* square,
+  [[gnu::flatten, gnu::noinline]] std::size_t run_in_registers(const Value* square,
                                                                std::size_t offset,
                                                                std::size_t count, Rows rows,
                                                                Arrived arrived, Absorbed absorbed) {
@@ -111,16 +111,18 @@ class Recurrence {
     std::size_t taken = 0;
     for (; taken < count; ++taken, offset += direction == Direction::forward ? 1 : -1) {
       now.sums = row_product<states, flipped>(
-          packed_, each, [&](std::size_t row) -> N { return now.held[row]; },
-          [&](std::size_t row, std::size_t column) { return N(square[(row * states) + column]); });
+          packed_, each, [&](std::size_t row) -> Pack { return now.held[row]; },
+          [&](std::size_t row, std::size_t column) {
+            return Pack(broadcast<N, Pack>(square[(row * states) + column]));
+          });
       const auto unary = rows(offset);
-      std::array<N, states> next;
+      std::array<Pack, states> next;
       for_each_index(each, [&](std::size_t i) { next[i] = weigh(now.sums[i], unary(i)); });
       N size = size_of(next[0]);
-      N least = now.sums[0];
+      N least = size_of(now.sums[0]);
       for_each_index(Fixed<states - 1>{}, [&](std::size_t i) {
         size = grown(size, size_of(next[i + 1]));
-        least = min(least, now.sums[i + 1]);
+        least = min(least, size_of(now.sums[i + 1]));
       });
       if constexpr (Rescalable<S>) {
         if (Gauge::wanted(size, offset)) break;
@@ -154,11 +156,11 @@ class Recurrence {
 
   template <std::size_t states>
   struct InRegisters {
-    std::array<N, states> sums;
-    std::array<N, states> held;
+    std::array<Pack, states> sums;
+    std::array<Pack, states> held;
 
-    std::span<const N, states> arriving() const { return sums; }
-    std::span<const N, states> message() const { return held; }
+    std::span<const Pack, states> arriving() const { return sums; }
+    std::span<const Pack, states> message() const { return held; }
   };
 
   struct Extremes {
@@ -188,7 +190,7 @@ class Recurrence {
         const Pack pack = weigh(sums[i], unary(first + i));
         sizes[i % 2] = grown(sizes[i % 2], size_of(pack));
         next[i] = pack;
-        if constexpr (IsLowered<S>) least = min(least, sums[i]);
+        if constexpr (IsLowered<S>) least = min(least, size_of(sums[i]));
       }
       found = {grown(sizes[0], sizes[1]), least};
     }
@@ -200,8 +202,9 @@ class Recurrence {
   /// With states in lanes, those past the last state must not count.
   TRELLIS_IN_STEP N least_arriving(const Matrix& matrix, N least) const {
     if constexpr (L::sequences == 1) {
-      least = arriving_.back() + matrix.padding();
-      for (const N sum : arriving().first(arriving_.size() - 1)) least = min(least, sum);
+      least = size_of(arriving_.back()) + matrix.padding();
+      for (const Pack& sum : arriving().first(arriving_.size() - 1))
+        least = min(least, size_of(sum));
     }
     return least;
   }
@@ -212,7 +215,7 @@ class Recurrence {
 
   /// The size of a message is, in each lane, its highest level or, if lowered, its sum.
   TRELLIS_IN_STEP N size_of([[maybe_unused]] const Pack& pack) const {
-    if constexpr (IsLowered<S>) return pack;
+    if constexpr (IsLowered<S>) return packed_.size(pack);
     if constexpr (Rescalable<S>) return packed_.level(pack);
     return no_size;
   }

@@ -130,13 +130,15 @@ class Rescaler : public Scale<L> {
 template <class L>
 using ExactLayout = typename L::template With<Exact<typename L::Ring>>;
 
-/// For a Lowered semiring: rescales by powers of two, and notes any number outside the Bounds.
+/// For a Lowered semiring: rescales, and notes any number outside the Bounds.
 /// `inspect` fails on NaN, and a factor that is out of bounds is made infinite to fail it.
 template <class L>
 class RangeGuard : public Scale<ExactLayout<L>> {
   using Real = typename L::Real;
   using N = typename L::N;
+  using Pack = typename L::Pack;
   using Limit = Bounds<Real>;
+  using Scale<ExactLayout<L>>::packed_;
 
  public:
   explicit RangeGuard(const typename L::Ring& semiring) : Scale<ExactLayout<L>>(semiring.exact) {}
@@ -155,7 +157,7 @@ class RangeGuard : public Scale<ExactLayout<L>> {
 
   /// `sum` is that of the message, in each lane.
   template <std::size_t extent>
-  TRELLIS_IN_STEP void inspect(std::span<N, extent> message, N sum, std::size_t offset) {
+  TRELLIS_IN_STEP void inspect(std::span<Pack, extent> message, N sum, std::size_t offset) {
     constexpr std::size_t period = rescale_period<Real> / 8;
     const auto enough = sum >= 1 / Limit::message;
     if ((offset + 1) % period != 0 && all(sum <= Limit::message) &&
@@ -164,17 +166,36 @@ class RangeGuard : public Scale<ExactLayout<L>> {
     }
     sum = L::reduce(sum, std::plus{});
     held_ &= all(sum >= 1 / Limit::jump && sum <= Limit::jump);
-    const N power = map_bits(sum, [](auto bits) {
-      return bits & decltype(bits)(std::bit_cast<Bits<Real>>(infinity<Real>));
-    });
-    const N inverse = map_bits(power, [](auto bits) {
-      return decltype(bits)(2 * std::bit_cast<Bits<Real>>(Real{1})) - bits;
-    });
-    for_each_index(message, [&](std::size_t i) { message[i] = message[i] * inverse; });
-    this->multiply(this->packed_.raise(power, 0), offset);
+    const auto [divisor, inverse] = divisor_of(message, sum);
+    const typename L::PackRing lowered{packed_};
+    for_each_index(message,
+                   [&](std::size_t i) { message[i] = lowered.times(message[i], inverse); });
+    this->multiply(divisor, offset);
   }
 
  private:
+  /// What to divide by, and its lowered inverse. For single numbers it is a power of two. Otherwise
+  /// it is the message's own sum, which takes out the moments too.
+  template <std::size_t extent>
+  TRELLIS_IN_STEP auto divisor_of(std::span<Pack, extent> message, [[maybe_unused]] N sum) const {
+    if constexpr (std::same_as<Pack, N>) {
+      const N power = map_bits(sum, [](auto bits) {
+        return bits & decltype(bits)(std::bit_cast<Bits<Real>>(infinity<Real>));
+      });
+      return std::pair(packed_.raise(power, 0), map_bits(power, [](auto bits) {
+                         return decltype(bits)(2 * std::bit_cast<Bits<Real>>(Real{1})) - bits;
+                       }));
+    } else {
+      Pack total = packed_.linear().zero();
+      for_each_index(message,
+                     [&](std::size_t i) { total = packed_.linear().plus(total, message[i]); });
+      auto fields = fields_of<N>(total);
+      for (N& field : fields) field = L::reduce(field, std::plus{});
+      const auto divisor = packed_.raise(std::bit_cast<Pack>(fields), 0);
+      return std::pair(divisor, packed_.lower(packed_.divide(packed_.one(), divisor), 0));
+    }
+  }
+
   bool held_ = true;
   N least_ = 1;
 };

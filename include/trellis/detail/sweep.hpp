@@ -183,7 +183,7 @@ class Sweep {
       if (offset + 1 != group[lane].swept.length() || !group[lane].is_last_piece()) continue;
       if (!closed) closed = recurrence_.close(closing_.at(group[lane]));
       const Value sum = L::get(&*closed, 0, lane);
-      if constexpr (IsLowered<S>) recurrence_.gauge().require(sum);
+      if constexpr (IsLowered<S>) recurrence_.gauge().require(semiring_.size(sum));
       pieces_[lane].gain =
           exact(semiring_).times(recurrence_.scale(lane), exact_value(semiring_, sum));
     }

@@ -74,8 +74,10 @@ class Transitions {
     lift_arcs(step - origin);
     if constexpr (Linearisable<S>) lower_weights();
     if constexpr (IsLowered<S>) {
-      for (N& weight : weights_)
-        weight = select(weight <= Bounds<Real>::transition, weight, infinity<Real>);
+      for (Weight& weight : weights_) {
+        weight =
+            blend(packed_.size(weight) <= Bounds<Real>::transition, weight, packed_.infinite());
+      }
     }
     square_.clear();
     loaded_ = true;
