@@ -17,6 +17,18 @@ struct Uncut : Adaptor<const C&> {
   bool constant_transitions() const { return false; }
 };
 
+/// The same chain, which counts the steps that the engine reads.
+template <class C>
+struct Watched : Adaptor<const C&> {
+  explicit Watched(const C& chain) : Adaptor<const C&>(chain) {}
+  bool thread_safe() const { return false; }
+  void fill_unary(std::span<const std::size_t> steps, UnaryBlock<double> block) const {
+    read += steps.size();
+    Adaptor<const C&>::fill_unary(steps, block);
+  }
+  mutable std::size_t read = 0;
+};
+
 template <class C>
 void check_batch(const C& chain, const std::vector<std::size_t>& lengths,
                  double tolerance = 1e-10) {
@@ -136,6 +148,19 @@ TEST_CASE("seams that fail cost time and change nothing") {
     for (std::size_t step = 0; step < unary.rows(); step += 97) unary(step, step % 3) = -5e13;
   }
   check_batch(ArrayChain(unary, pairwise), {40'000});
+}
+
+TEST_CASE("a seam that fails just after the trial pieces wastes little") {
+  const std::size_t gap = GENERATE(32, 64, 128);  // Where they end, for each register width.
+  Table<double> unary(100'000, 3);
+  for (std::size_t step = 0; step < unary.rows(); ++step) {
+    if (step < gap || step >= gap + 40) unary(step, step / 50 % 3) = 20;
+  }
+  const Table<double> pairwise{{0, -3, -3}, {-3, 0, -3}, {-3, -3, 0}};
+  const ArrayChain chain(unary, pairwise);
+  const Watched watched(chain);
+  CHECK(all_near(posterior(watched).entries(), posterior(Uncut(chain)).entries(), 1e-10));
+  CHECK(watched.read < 3 * unary.rows() / 2);
 }
 
 TEST_CASE("one-way parts are told from the transitions") {

@@ -185,7 +185,7 @@ class Schedule {
   }
 
   /// Runs `steps` as `count` pieces, in parts that are a task each, and appends the parts up to the
-  /// first seam that fails.
+  /// first seam that fails. The first part goes on from what is done, to check that seam at once.
   void run_pieces(const Window& sequence, StepRange steps, std::size_t count, std::size_t margin,
                   Progress& done) {
     constexpr std::size_t lanes = Several::sequences;
@@ -195,25 +195,31 @@ class Schedule {
     const auto piece = [&](std::size_t i) {
       return planner_.piece(sequence, steps, i, count, margin);
     };
-    // The parts before a failure always finish, so that threads do not change what is kept.
-    std::atomic<std::size_t> failed = parts.size();
+    // The pieces before a failure always finish, so that threads do not change what is kept.
+    std::atomic<std::size_t> failed = count;
+    bool taken_up = true;
     for_each_task(parts.size(), parallel_, [&](std::size_t part) {
       several_.lend([&](auto& pass) {
         std::array<Window, lanes> group;
-        std::optional<Summary> summary;
+        std::optional<Summary> summary = part == 0 ? done.summary : std::nullopt;
         for (std::size_t i = first_piece(part); i < first_piece(part + 1); i += lanes) {
-          if (failed < part) return;
+          if (failed < i) return;
           for (std::size_t lane = 0; lane < lanes; ++lane) group[lane] = piece(i + lane);
           pass.run(group);
           for (std::size_t lane = 0; lane < lanes; ++lane) {
             if (append(summary, pass.summary(lane))) continue;
-            failed = std::min(part, failed.load());
+            if (i + lane == 0) taken_up = false;
+            failed = std::min(i, failed.load());
             return;
           }
         }
         parts[part] = std::move(summary);
       });
     });
+    if (!taken_up) {  // What was kept may be the side of that seam that is wrong.
+      done = {std::nullopt, sequence.whole.first, done.lost + (done.end - sequence.whole.first)};
+    }
+    if (parts[0]) done.summary.reset();
     std::size_t part = 0;
     for (; part < parts.size() && parts[part] && append(done.summary, *parts[part]); ++part) {
       done.end = piece(first_piece(part + 1) - 1).kept.end;
@@ -221,9 +227,6 @@ class Schedule {
     if (part == parts.size()) return;
     // A seam between two parts is only checked once they have all run.
     done.lost += parts[part] ? steps.end - done.end : steps.length() / parts.size();
-    if (part > 0 || !parts[0]) return;
-    // What was kept may be the side of that seam that is wrong.
-    done = {std::nullopt, sequence.whole.first, done.lost + (done.end - sequence.whole.first)};
   }
 
   bool append(std::optional<Summary>& so_far, Summary& next) {
