@@ -158,7 +158,8 @@ def sizes() -> Rows:
     yield ["ns a step, Gaussian", *QUERIES]
     ragged = np.random.default_rng(0).geometric(1 / 50, 2000).tolist()
     works = {f"K = {states}": workload("gaussian", states, LONG) for states in (3, 7, 23, 100)}
-    works["K = 1,000, 3,000 steps"] = workload("gaussian", 1000, [3000])
+    for steps in (30_000, 3000):
+        works[f"K = 1,000, {steps:,} steps"] = workload("gaussian", 1000, [steps])
     works["K = 8, 2,000 ragged sequences"] = workload("gaussian", 8, ragged)
     works["K = 4, 100 steps"] = workload("gaussian", 4, [100])
     works["K = 4, staying with 0.9999"] = workload("gaussian", 4, LONG, stay=0.9999)

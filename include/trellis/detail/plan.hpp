@@ -76,7 +76,10 @@ struct Planner {
   bool worth_cutting(std::size_t length, std::size_t memory) const {
     const std::size_t thrift =
         kept_bytes > 0 ? (outgrows_cache ? 4 : 16) : (outgrows_cache ? 2 : 12);
-    return cuttable && thrift * lanes * memory <= length && 8 * memory * kept_bytes <= piece_budget;
+    // A step of a group takes about as long as so many of one sweep, which waits on itself.
+    const std::size_t cost = std::min(lanes, std::max<std::size_t>(states / 2, 2));
+    return cuttable && thrift * cost * memory <= length && length * states >= 8192 &&
+           8 * memory * kept_bytes <= piece_budget;
   }
 
   /// Wider than the memory that a trial showed, as more seams have more chances to fail.

@@ -40,7 +40,9 @@ class Unaries {
   /// are not too many. Both sweeps must ask for the same blocks.
   void retain(std::size_t length) {
     const std::size_t size = length * L::packs(source_.states(0));
-    retaining_ = source_.constant_transitions() && size * sizeof(Pack) <= message_budget / 2;
+    // One sweep uses the room only once, and fresh memory takes longer to map than to fill twice.
+    constexpr std::size_t most = message_budget / (L::sequences > 1 ? 2 : 64);
+    retaining_ = source_.constant_transitions() && size * sizeof(Pack) <= most;
     held_ = 0;
     if (retaining_ && lifted_.size() < size) make_room(lifted_, size);
   }
