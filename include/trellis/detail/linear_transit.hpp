@@ -86,10 +86,10 @@ class LinearTransit {
     N least = infinity<Real>;
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < width; ++i) {
-      const LinearPack sum = sums[i];
-      arriving[i] = ring.raise(sum, N(levels[i]));
-      sizes[i] = linear.size(sum);
-      least = min(least, N(linear.size(sum)));
+      const N size = linear.size(sums[i]);
+      arriving[i] = ring.raise(sums[i], N(levels[i]));
+      sizes[i] = size;
+      least = min(least, size);
     }
     return least;
   }

@@ -79,7 +79,7 @@ class Tracer {
   }
 
  private:
-  static constexpr std::size_t fields = sizeof(Pack) / sizeof(N);
+  static constexpr std::size_t fields = std::tuple_size_v<Fields<N, Pack>>;
 
   N better_of_two(const Pack* row, State to) const {
     const auto way_from = [&](State from) {
