@@ -50,6 +50,18 @@ bool every_change(const TextTable& table, std::size_t column, std::optional<std:
   return true;
 }
 
+/// Whether it rises by 1, or else by any equal strides. Under five rows could do so by chance.
+bool counts_up(const TextTable& table, std::size_t column, std::optional<std::size_t> sequence,
+               bool by_any_stride) {
+  std::size_t changes = 0;
+  double stride = 1;
+  const auto is_stride = [&](double change) {
+    if (++changes == 1 && by_any_stride) stride = change;
+    return std::abs(change - stride) < 1e-6 * stride;
+  };
+  return every_change(table, column, sequence, is_stride) && changes >= 4;
+}
+
 /// In rising order of how well it labels a row.
 enum class Label { none, counter, index, time, date };
 
@@ -66,15 +78,18 @@ Label label_kind(const TextTable& table, std::size_t column, std::optional<std::
   }
   if (column == 0 && table.has_header() && name.empty()) return Label::index;
   if (name.find_first_of("0123456789") != std::string::npos) return Label::none;  // x1, x2, ..
-  // Fewer rows could count up by chance.
-  std::size_t changes = 0;
-  double stride = 1;
-  const auto counts_up = [&](double change) {
-    if (++changes == 1 && is_to_spare) stride = change;
-    return std::abs(change - stride) < 1e-6 * stride;
-  };
-  return every_change(table, column, sequence, counts_up) && changes >= 4 ? Label::counter
-                                                                          : Label::none;
+  return counts_up(table, column, sequence, is_to_spare) ? Label::counter : Label::none;
+}
+
+/// A column that stands alone is the observation, unless both its name and its values deny it.
+void refuse_lone_index(const TextTable& table, std::size_t column,
+                       std::optional<std::size_t> sequence) {
+  const std::string& name = table.name(column);
+  if ((names_a_time(name) || may_name_a_time(name)) && counts_up(table, column, sequence, true)) {
+    throw InvalidInput(
+        "{}: column {} is an index, and there is no other; if it is the observation, pass --column",
+        table.source(), table.label(column));
+  }
 }
 
 /// Whether any cell could be a value of one of the types.
@@ -259,6 +274,8 @@ Roles assign_roles(const TextTable& table, const ColumnTypes& types, const DataO
     if (*best != Label::none && std::ranges::count(kinds, *best) == 1) {
       roles.time = best - kinds.begin();
     }
+  } else if (!rest.empty()) {
+    refuse_lone_index(table, rest[0], roles.sequence);
   }
   roles.rows_are_labelled = roles.sequence || !labels.empty();
 

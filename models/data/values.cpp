@@ -108,24 +108,46 @@ RowReader::RowReader(const TextTable& table, std::vector<std::size_t> columns,
 
 void RowReader::settle_number_format(std::optional<char> decimal_mark) {
   if (decimal_mark) format_ = {*decimal_mark, true};
-  if (decimal_mark || format_.decimal_mark == ',' || !table_.any_cell_holds(',')) return;
-  std::string doubt;
+  if (decimal_mark || format_.decimal_mark == ',') return;
+  const auto refuse = [](const std::string& cell, std::string_view mark) {
+    throw InvalidInput(
+        "{} has a {} that could mark decimals or thousands; pass --decimal comma or --decimal "
+        "point",
+        cell, mark);
+  };
+  const MarkUse commas = use_of(',');
+  if (commas.is_decimal) {
+    format_.decimal_mark = ',';
+    return;
+  }
+  if (!commas.doubt.empty()) refuse(commas.doubt, "comma");
+  if (points_are_decimal_) return;
+  const MarkUse points = use_of('.');
+  points_are_decimal_ = points.is_decimal;
+  if (points.is_decimal || points.doubt.empty()) return;
+  // Points are usually decimal, but semicolons come with decimal commas.
+  const bool has_semicolons = table_.columns() > 1 && table_.delimiter() == ';';
+  if (has_semicolons || points.beside_hundreds) refuse(points.doubt, "point");
+}
+
+RowReader::MarkUse RowReader::use_of(char mark) const {
+  MarkUse use;
+  if (!table_.any_cell_holds(mark)) return use;
   for (std::size_t row = 0; row < table_.rows(); ++row) {
     for (std::size_t index = 0; index < columns_.size(); ++index) {
       const std::string_view cell = table_(row, columns_[index]);
-      if (alphabets_[index] || cell.find(',') == cell.npos || !parse_number(cell, {','})) continue;
-      if (!parse_number(cell, {'.', true})) {
-        format_.decimal_mark = ',';
-        return;
+      if (alphabets_[index]) continue;
+      if (cell.find(mark) == cell.npos) {
+        use.beside_hundreds |=
+            cell.size() == 3 && cell.find_first_not_of("0123456789") == cell.npos;
+      } else if (parse_number(cell, {mark})) {
+        if (!parse_number(cell, {mark == ',' ? '.' : ',', true})) return {.is_decimal = true};
+        if (use.doubt.empty())
+          use.doubt = table_.place(row, columns_[index]) + ": " + excerpt(cell);
       }
-      if (doubt.empty()) doubt = table_.place(row, columns_[index]) + ": " + excerpt(cell);
     }
   }
-  if (doubt.empty()) return;
-  throw InvalidInput(
-      "{} has a comma that could mark decimals or thousands; pass --decimal comma or --decimal "
-      "point",
-      doubt);
+  return use;
 }
 
 void RowReader::read(std::size_t row, std::span<double> values) const {

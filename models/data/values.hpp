@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <trellis/models/data/cell_text.hpp>
 #include <trellis/models/data/options.hpp>
@@ -47,13 +48,20 @@ class RowReader {
   const std::vector<std::optional<Alphabet>>& alphabets() const { return alphabets_; }
 
   /// Looks at the table's rows as they are now. Throws InvalidInput if it is open whether their
-  /// commas mark decimals or thousands.
+  /// commas or points mark decimals or thousands.
   void settle_number_format(std::optional<char> decimal_mark);
 
   /// A missing cell gives NaN. Throws InvalidInput with the place of a cell that is illegal.
   void read(std::size_t row, std::span<double> values) const;
 
  private:
+  struct MarkUse {
+    bool is_decimal = false;
+    std::string doubt;             ///< The first cell in which it could separate thousands too.
+    bool beside_hundreds = false;  ///< As in 1.120 and 963.
+  };
+
+  MarkUse use_of(char mark) const;
   double number(std::size_t row, std::size_t column) const;
   double symbol(std::size_t row, std::size_t index) const;
 
@@ -62,6 +70,7 @@ class RowReader {
   std::vector<std::optional<Alphabet>> alphabets_;
   std::vector<std::optional<SymbolIndex>> indices_;
   NumberFormat format_;
+  bool points_are_decimal_ = false;
 };
 
 }  // namespace trellis::detail

@@ -150,6 +150,19 @@ TEST_CASE("what is ambiguous is refused, and an option settles it", "[data]") {
   CHECK_THROWS_WITH(read("x\n1,5\n2.5\n"), says("use one decimal mark"));
   CHECK_THROWS_WITH(read("x\n1,5\n", one_number, {.decimal_mark = '.'}), says("\"1,5\" is not"));
 
+  const std::string points = "x\n1.120\n963\n";
+  CHECK_THROWS_WITH(read(points), says("line 2, column \"x\": \"1.120\" has a point that could"));
+  CHECK(read(points, one_number, {.decimal_mark = ','}) == "1120 963");
+  CHECK(read(points, one_number, {.decimal_mark = '.'}) == "1.12 963");
+  CHECK_THROWS_WITH(read("year;x\n1871;1.120\n1872;1.160\n"), says("has a point that could"));
+  CHECK(read("year;x\n1871;1.120\n1872;0.160\n") == "1.12 0.16");
+  CHECK(read("x\n1.120\n2\n") == "1.12 2");
+
+  const std::string years = "year\n1871\n1872\n1873\n1874\n1875\n";
+  CHECK_THROWS_WITH(read(years), says("is an index, and there is no other"));
+  CHECK(read(years, one_number, {.columns = {"year"}}) == "1871 1872 1873 1874 1875");
+  CHECK(read("time\n3\n1\n4\n1\n5\n") == "3 1 4 1 5");
+
   CHECK_THROWS_WITH(read("1,5\n2,5\n"), says("--decimal comma"));
   CHECK(read("1,5\n2,5\n", one_number, {.decimal_mark = ','}) == "1.5 2.5");
 
