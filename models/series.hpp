@@ -74,7 +74,7 @@ class Series {
     return sharing({data_ + (first * stride_), count, columns_, stride_});
   }
   Series some_columns(std::size_t first, std::size_t count) const {
-    return sharing({data_ + first, rows_, count, stride_});
+    return sharing({rows_ > 0 ? data_ + first : data_, rows_, count, stride_});
   }
 
  private:

@@ -32,7 +32,9 @@ class Logistic : public detail::Parametrised<LogisticParameters> {
   template <Number N>
   N log_density(std::size_t state, N x) const {
     const N distance = abs(standardised(state, x));
-    return -distance - (2 * log1p(exp(-distance))) - log_scale_[state];
+    // The odds are 0 by 800, and xsimd would turn a huge exponent into an integer.
+    const N odds = exp(-min(distance, N(800)));
+    return -distance - (2 * log1p(odds)) - log_scale_[state];
   }
 
   double sample(std::size_t state, Random& random) const {
