@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <numeric>
 #include <random>
 #include <trellis/array_chain.hpp>
-#include <trellis/models/families/gaussian.hpp>
-#include <trellis/models/hmm.hpp>
 #include <trellis/semirings/queries.hpp>
+
+#include "workload.hpp"
 
 namespace {
 
@@ -83,22 +82,14 @@ void print_precision(std::string_view name, std::size_t states) {
 
 /// Gaussian observations, as one sequence or as many of this length.
 void print_threads(std::size_t states, std::size_t length) {
-  std::vector<double> mean(states);
-  std::iota(mean.begin(), mean.end(), 0);
-  const double share = 1 / static_cast<double>(states);
-  Table<double> transition(states, states, 0.2 * share);
-  for (std::size_t state = 0; state < states; ++state) transition(state, state) += 0.8;
-  const Hmm model(std::vector(states, share), transition, Gaussian(mean, std::vector(states, 1.0)));
-  std::mt19937_64 random(states);
-  std::uniform_real_distribution<> draw(0, mean.back());
-  std::vector<double> data(10 * steps);
-  for (double& x : data) x = draw(random);
-  const Batch batch(model.chain(data), std::vector(data.size() / length, length));
+  const bench::Workload input(states, length, 10 * steps / length);
+  const Hmm model = input.model();
+  const auto batch = model.batch(input.data, input.lengths);
   const auto gain = [&](auto work) {
     set_threads(1);
-    const double alone = nanoseconds_a_step(work, data.size());
+    const double alone = nanoseconds_a_step(work, input.data.size());
     set_threads(2);
-    return alone / nanoseconds_a_step(work, data.size());
+    return alone / nanoseconds_a_step(work, input.data.size());
   };
   fmt::print("| K = {}, {} of {} steps | {:.2f} | {:.2f} | {:.2f} |\n", states, batch.size(),
              length, gain([&] { return log_likelihood(batch); }),

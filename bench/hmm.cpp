@@ -3,9 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <random>
-#include <trellis/models/families/gaussian.hpp>
 #include <trellis/models/hmm.hpp>
 #include <trellis/semirings/log_sum_exp.hpp>
 #include <trellis/semirings/n_best.hpp>
@@ -13,44 +10,14 @@
 #include <vector>
 
 #include "plain.hpp"
+#include "workload.hpp"
 
 namespace trellis::bench {
 namespace {
 
-/// A model with overlapping states that stays put four times in five, and data drawn from it.
-struct Workload {
-  std::size_t states;
-  std::vector<std::size_t> lengths;
-  std::vector<double> initial, mean, sd, data;
-  Table<double> transition;
-
-  explicit Workload(const benchmark::State& timer)
-      : states(timer.range(0)),
-        lengths(timer.range(2), timer.range(1)),
-        initial(states, 1.0 / static_cast<double>(states)),
-        transition(states, states) {
-    std::mt19937_64 random(states);
-    std::uniform_real_distribution<> uniform(0.5, 1.5);
-    std::vector<std::discrete_distribution<std::size_t>> moves;
-    for (std::size_t from = 0; from < states; ++from) {
-      const auto row = transition.row(from);
-      std::ranges::generate(row, [&] { return uniform(random); });
-      const double sum = std::accumulate(row.begin(), row.end(), 0.0);
-      for (double& entry : row) entry *= 0.2 / sum;
-      row[from] += 0.8;
-      moves.emplace_back(row.begin(), row.end());
-      mean.push_back(8.0 * static_cast<double>(from) / static_cast<double>(states));
-      sd.push_back(uniform(random));
-    }
-    std::normal_distribution<> noise;
-    for (std::size_t state = 0; data.size() < lengths.size() * lengths[0];) {
-      state = moves[state](random);
-      data.push_back(mean[state] + (sd[state] * noise(random)));
-    }
-  }
-
-  Hmm model() const { return {initial, transition, Gaussian(mean, sd)}; }
-};
+Workload workload_of(const benchmark::State& timer) {
+  return Workload(timer.range(0), timer.range(1), timer.range(2));
+}
 
 template <class Function>
 void time(benchmark::State& timer, const Workload& work, Function function) {
@@ -63,13 +30,13 @@ void time(benchmark::State& timer, const Workload& work, Function function) {
 /// The time includes checking the data and making the batch.
 template <class Query>
 void engine(benchmark::State& timer, Query query) {
-  const Workload work(timer);
+  const Workload work = workload_of(timer);
   const Hmm model = work.model();
   time(timer, work, [&] { return query(model.batch(work.data, work.lengths)); });
 }
 
 void plain(benchmark::State& timer, bool decoding) {
-  const Workload work(timer);
+  const Workload work = workload_of(timer);
   PlainHmm model(work.initial, work.transition.entries(), work.mean, work.sd);
   std::vector<State> path;
   const auto last_score = [&] {
